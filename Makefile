@@ -1,0 +1,35 @@
+PREFIX ?= $(HOME)/.local
+GO ?= go
+
+helpers = $(patsubst %/main.go,./%,$(wildcard tools/*/main.go))
+shell_files = $$(shfmt -f . | grep -v '^bin/')
+libexec = $(DESTDIR)$(PREFIX)/libexec/nightshift
+
+.PHONY: build test lint demo bench install
+
+build:
+	@mkdir -p bin
+	CGO_ENABLED=0 $(GO) build -trimpath -ldflags='-s -w' -o bin/ $(helpers)
+	@ln -sf ../loop/nightshift bin/nightshift
+
+test: build
+	@skips=$$(mktemp) && NIGHTSHIFT_TEST_SKIPS=$$skips CGO_ENABLED=0 $(GO) test -trimpath -count=1 $(TESTFLAGS) ./...; \
+	status=$$?; sort -u "$$skips" | sed 's/^/skipped the tests that need /'; rm -f "$$skips"; exit $$status
+
+lint:
+	$(GO) vet ./...
+	golangci-lint run
+	shellcheck $(shell_files)
+	shfmt -d $(shell_files)
+
+demo: build
+	@scripts/demo
+
+bench: build
+	@scripts/bench $(ONLY)
+
+install: build
+	rm -rf "$(libexec)"
+	mkdir -p "$(libexec)" "$(DESTDIR)$(PREFIX)/bin"
+	cp -RP bin loop scripts .claude "$(libexec)/"
+	ln -sf ../libexec/nightshift/loop/nightshift "$(DESTDIR)$(PREFIX)/bin/nightshift"

@@ -1,0 +1,142 @@
+// Package cli gives every helper the same flags, messages and exit statuses.
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// Status is what a helper or a step tells the shell.
+type Status int
+
+// The statuses. An error that carries none is Unknown, which never merges.
+const (
+	Done     Status = iota
+	Refused         // the answer is no, or a person is needed
+	BadInput        // a flag, setting or file is wrong
+	Unknown         // could not find out
+	Stop            // stop in order
+)
+
+// Error says what happened and what a person can do about it.
+type Error struct {
+	Status Status
+	Err    error // nil when the status is the whole answer
+	Remedy string
+}
+
+// Errorf makes an Error. Messages are lower case, with no full stop.
+func Errorf(status Status, format string, args ...any) *Error {
+	return &Error{Status: status, Err: fmt.Errorf(format, args...)}
+}
+
+// Quietly ends a helper with a status and no message.
+func Quietly(status Status) error { return &Error{Status: status} }
+
+// Hint adds the remedy.
+func (e *Error) Hint(format string, args ...any) *Error {
+	e.Remedy = fmt.Sprintf(format, args...)
+	return e
+}
+
+func (e *Error) Error() string {
+	if e.Err == nil {
+		return fmt.Sprintf("status %d", e.Status)
+	}
+	return e.Err.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }
+
+// StatusOf gives the status that err stands for.
+func StatusOf(err error) Status {
+	if err == nil {
+		return Done
+	}
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Status
+	}
+	return Unknown
+}
+
+// Main runs a helper and exits with its status.
+func Main(run func(args []string) error) {
+	err := run(os.Args[1:])
+	e, ours := errors.AsType[*Error](err)
+	if err != nil && (!ours || e.Err != nil) {
+		fmt.Fprintln(os.Stderr, "nightshift:", err)
+	}
+	if ours && e.Remedy != "" {
+		fmt.Fprintln(os.Stderr, "nightshift: hint:", e.Remedy)
+	}
+	os.Exit(int(StatusOf(err)))
+}
+
+// Flags is a flag set that knows its own usage text.
+type Flags struct {
+	*pflag.FlagSet
+	usage string
+}
+
+// NewFlags starts a flag set. The first line of usage is the synopsis.
+func NewFlags(usage string) *Flags {
+	set := pflag.NewFlagSet("", pflag.ContinueOnError)
+	set.SortFlags = false
+	set.Usage = func() {}
+	return &Flags{set, strings.TrimSpace(usage)}
+}
+
+// Parse reads args and returns between least and most operands; most < 0 means any number.
+func (f *Flags) Parse(args []string, least, most int) ([]string, error) {
+	synopsis, _, _ := strings.Cut(f.usage, "\n")
+	switch err := f.FlagSet.Parse(args); {
+	case errors.Is(err, pflag.ErrHelp):
+		fmt.Println(strings.TrimSpace("usage: " + f.usage + "\n\n" + f.FlagUsages()))
+		return nil, Quietly(Done)
+	case err != nil:
+		return nil, Errorf(BadInput, "%w", err).Hint("usage: %s", synopsis)
+	case f.NArg() < least:
+		return nil, Errorf(BadInput, "too few arguments").Hint("usage: %s", synopsis)
+	case most >= 0 && f.NArg() > most:
+		return nil, Errorf(BadInput, "unexpected argument %q", f.Arg(most)).Hint("usage: %s", synopsis)
+	}
+	return f.Args(), nil
+}
+
+// Verb is one job of a helper that has several.
+type Verb struct {
+	Name, Summary string
+	Run           func(args []string) error
+}
+
+// Verbs makes the run function of a helper whose first argument names a verb.
+func Verbs(helper string, verbs ...Verb) func(args []string) error {
+	return func(args []string) error {
+		usage := helper + " VERB [ARGUMENT...]\n"
+		for _, verb := range verbs {
+			if len(args) > 0 && verb.Name == args[0] {
+				return verb.Run(args[1:])
+			}
+			usage += fmt.Sprintf("\n  %-14s %s", verb.Name, verb.Summary)
+		}
+		flags := NewFlags(usage)
+		flags.SetInterspersed(false)
+		if _, err := flags.Parse(args, 1, -1); err != nil {
+			return err
+		}
+		return Errorf(BadInput, "%s has no verb %q", helper, args[0]).Hint("`%s --help` lists them", helper)
+	}
+}
+
+// PrintJSON is the output of every --json flag.
+func PrintJSON(value any) error {
+	out := json.NewEncoder(os.Stdout)
+	out.SetEscapeHTML(false)
+	out.SetIndent("", "  ")
+	return out.Encode(value)
+}

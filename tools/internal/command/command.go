@@ -1,0 +1,111 @@
+// Package command is what a helper knows of the Command that it runs under.
+//
+// supervise gives each Command a scratch folder, named by NIGHTSHIFT_RUN, and holds a kernel
+// lock in it for as long as it lives. Run by hand, a helper has no folder and is never stopped.
+package command
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"nightshift/tools/internal/cli"
+)
+
+// Files in the scratch folder.
+const (
+	AliveLock    = "alive"    // locked while supervise lives
+	StopFile     = "stop"     // says why the Command must stop in order
+	DeadlineFile = "deadline" // Unix seconds
+	SettingsDir  = "settings" // one file for each setting
+)
+
+// Marker is in the environment of every process of a Command, with the Command's id as its value.
+const Marker = "NIGHTSHIFT_COMMAND"
+
+// ErrOrphaned is the cause of a context that ended because supervise was killed.
+var ErrOrphaned = cli.Errorf(cli.Unknown, "the command was killed")
+
+// Dir is the scratch folder, or "" outside a Command.
+func Dir() string { return os.Getenv("NIGHTSHIFT_RUN") }
+
+// Path names a file in the scratch folder.
+func Path(names ...string) string { return filepath.Join(Dir(), filepath.Join(names...)) }
+
+// Read gives a file of the scratch folder without its last newline, or "" if there is none.
+func Read(names ...string) string {
+	if Dir() == "" {
+		return ""
+	}
+	text, _ := os.ReadFile(Path(names...))
+	return strings.TrimSuffix(string(text), "\n")
+}
+
+// Setting gives a value from the Command's snapshot, already checked and in its normal form.
+func Setting(name string) string { return Read(SettingsDir, name) }
+
+// Deadline is when the Command must stop, or the zero time.
+func Deadline() time.Time {
+	seconds, err := strconv.ParseInt(Read(DeadlineFile), 10, 64)
+	if err != nil {
+		return time.Time{}
+	}
+	return time.Unix(seconds, 0)
+}
+
+// Alive reports whether the Command that owns a scratch folder still runs.
+func Alive(dir string) bool {
+	lock := flock.New(filepath.Join(dir, AliveLock), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+// Going is nil while the Command may start more work, and otherwise says why not.
+func Going() error {
+	if Dir() == "" {
+		return nil
+	}
+	if !Alive(Dir()) {
+		return ErrOrphaned
+	}
+	if why := Read(StopFile); why != "" {
+		return cli.Errorf(cli.Stop, "%s", why).Hint("the next start carries on from here")
+	}
+	if end := Deadline(); !end.IsZero() && !time.Now().Before(end) {
+		return cli.Errorf(cli.Stop, "the deadline has passed").Hint("the next start carries on from here")
+	}
+	return nil
+}
+
+// Context ends, with Going's error as its cause, when the Command must stop.
+// It polls, because a timer does not run while a laptop sleeps.
+func Context() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	if err := Going(); err != nil {
+		cancel(err)
+	}
+	go func() {
+		for Sleep(ctx, 100*time.Millisecond) == nil {
+			if err := Going(); err != nil {
+				cancel(err)
+			}
+		}
+	}()
+	return ctx, func() { cancel(nil) }
+}
+
+// Sleep waits, or returns the cause of the context's end.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}
