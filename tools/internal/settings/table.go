@@ -23,12 +23,12 @@ var Table = []Setting{
 	{"PROTECTED", globs, "", "More paths that a task may not change."},
 
 	{"HARNESS", harness, "claude", "The agent CLI that writes the code."},
-	{"MODEL", word, "", "The generator's model. Empty means the harness's own choice."},
-	{"EFFORT", word, "", "The reasoning effort. Empty means the harness's own choice."},
+	{"MODEL", oneWord, "", "The generator's model. Empty means the harness's own choice."},
+	{"EFFORT", oneWord, "", "The reasoning effort. Empty means the harness's own choice."},
 	{"AGENT_CMD", shell, "", "The agent for the `command` harness: prompt on standard input, report on standard output."},
 	{"PERMISSION_MODE", permissionMode, "auto", "Claude Code's permission mode for the generator."},
 	{"SKEPTIC_HARNESS", harness, "", "The agent CLI that reviews the code. Empty means HARNESS."},
-	{"SKEPTIC_MODEL", word, "", "The skeptic's model. Empty means MODEL when the two harnesses are the same."},
+	{"SKEPTIC_MODEL", oneWord, "", "The skeptic's model. Empty means MODEL when the two harnesses are the same."},
 
 	{"REPAIR_ROUNDS", count, "1", "How often a red verifier or a refutation goes back to the generator."},
 	{"CI_REPAIR_ROUNDS", count, "0", "How often red CI goes back to the generator, after one re-run."},

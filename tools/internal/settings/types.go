@@ -27,7 +27,7 @@ var (
 	repoPath       = Type{"path", normalRepoPath}
 	folder         = Type{"path", oneLine}
 	branch         = Type{"branch", normalBranch}
-	word           = Type{"name", normalWord}
+	oneWord        = Type{"name", normalWord}
 	count          = Type{"count", between(0, 10000, "")}
 	days           = Type{"days", between(1, 36500, "d")}
 	percent        = Type{"percent", between(1, 100, "%")}
@@ -201,12 +201,12 @@ func normalTitle(value string) (string, error) {
 	if start < 0 {
 		return oneLine(value)
 	}
-	known := "the placeholders are {id}, {title} and {plan}"
+	const known = "placeholders are {id}, {title} and {plan}"
 	typed, _, closed := strings.Cut(rest[start:], "}")
 	if near := nearest(typed+"}", placeholders); closed && near != "" {
-		return "", fmt.Errorf("did you mean %s? The%s", near, known[3:])
+		return "", fmt.Errorf("did you mean %s? The %s", near, known)
 	}
-	return "", errors.New(known + `; in loop/config write it as PR_TITLE='…', since sh ends ${…} at the first }`)
+	return "", errors.New("the " + known)
 }
 
 // Checks splits EXPECTED_CHECKS or IGNORED_CHECKS into names, at the commas outside parentheses.
@@ -235,7 +235,7 @@ func splitOutside(value string, open, shut rune) []string {
 func normalChecks(value string) (string, error) {
 	names := Checks(value)
 	for _, name := range names {
-		if !slices.Equal(Checks(name+",x,y"), []string{name, "x", "y"}) && name != "x" && name != "y" {
+		if Checks(name + ",next")[0] != name {
 			return "", fmt.Errorf("close the parenthesis in %q", name)
 		}
 	}
