@@ -1,0 +1,85 @@
+package transcript
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nightshift/tools/internal/corpus"
+)
+
+const digits = "0123456789"
+
+// Files that lie beside the transcripts in a corpus, LibriSpeech among others.
+var notTranscripts = []string{"readme.txt", "license.txt", "speakers.txt", "chapters.txt", "books.txt"}
+
+// IsTranscript says whether a file in a folder is read, by its name.
+func IsTranscript(name string) bool {
+	name = strings.ToLower(name)
+	return name == "text" ||
+		slices.Contains([]string{".trn", ".nlp", ".ctm", ".txt", ".lab"}, filepath.Ext(name)) && !slices.Contains(notTranscripts, name)
+}
+
+// detect goes by a file's name where that settles the format, and else by the shape of its lines.
+func detect(path, text string) (Format, error) {
+	name := strings.ToLower(filepath.Base(path))
+	switch ext := filepath.Ext(name); {
+	case ext == ".trn" || ext == ".nlp" || ext == ".ctm":
+		return Format(ext[1:]), nil
+	case name == "text" || strings.HasSuffix(name, ".trans.txt"):
+		return Kaldi, nil
+	case slices.Contains([]string{".stm", ".srt", ".vtt", ".json", ".jsonl", ".csv", ".rttm", ".textgrid"}, ext):
+		return "", badLine(path, 1, ext+" files cannot be scored").Hint("convert it to trn, Kaldi text, nlp, CTM or plain text")
+	}
+	var lines, trn, ctm, keyed, surelyKeyed, unkeyedLine int
+	for number, line := range corpus.Records(text) {
+		lines++
+		if token, rest, _ := strings.Cut(line, "|"); rest != "" && isNLPHeader(token, strings.SplitN(rest, "|", 2)[0]) {
+			return NLP, nil
+		}
+		if _, id := cutTRN(line); isID(id) && !strings.Contains(id, " ") && strings.Trim(id, digits) != "" {
+			trn++
+		}
+		if fields := corpus.Fields(line, make([]string, 4)); len(fields) == 4 && strings.Contains(fields[3], ".") {
+			if _, _, ok := cutCTM(line); ok {
+				ctm++
+			}
+		}
+		first := firstField(line)
+		if isSurelyID(first) {
+			surelyKeyed++
+		}
+		if isID(first) {
+			keyed++
+		} else if unkeyedLine == 0 {
+			unkeyedLine = number
+		}
+	}
+	switch {
+	case 2*ctm > lines:
+		return CTM, nil
+	case 2*trn > lines:
+		return TRN, nil
+	case keyed == lines && (lines > 1 || surelyKeyed == 1):
+		return Kaldi, nil
+	case 2*surelyKeyed > lines:
+		return "", badLine(path, unkeyedLine, "most lines start with an utterance id, but this one does not").
+			Hint("mend the line, or say what the file is with --ref-format or --hyp-format")
+	}
+	return Text, nil
+}
+
+// isID says whether a token could be an utterance id, rather than an ordinary word.
+func isID(token string) bool {
+	return strings.ContainsAny(token, digits+"_-") && strings.Trim(token, "-") != "" && !strings.ContainsAny(token[len(token)-1:], ".,:?!]")
+}
+
+// isSurelyID says whether a token is an id even on its own: nobody says utt1, a_b or 19-198-0001,
+// but a sentence may well start with 2020, Q3 or COVID-19.
+func isSurelyID(token string) bool {
+	word := strings.ToLower(strings.TrimRight(token, digits))
+	number := token[len(strings.TrimRight(token, digits)):]
+	return isID(token) && (strings.Contains(token, "_") ||
+		number != "" && (strings.HasPrefix(word, "utt") || strings.HasPrefix(word, "spk") ||
+			word != "" && len(number) > 2 && number[0] == '0' && !strings.ContainsAny(word, ",.")))
+}

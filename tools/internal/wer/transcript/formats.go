@@ -1,0 +1,160 @@
+package transcript
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/corpus"
+)
+
+// Format names a way of writing transcripts.
+type Format string
+
+// The formats. Kaldi is LibriSpeech's too.
+const (
+	TRN   Format = "trn"
+	Kaldi Format = "kaldi"
+	NLP   Format = "nlp"
+	CTM   Format = "ctm"
+	Text  Format = "text"
+)
+
+var parsers = map[Format]func(path, text string) ([]Utterance, error){
+	TRN: parseTRN, Kaldi: parseKaldi, NLP: parseNLP, CTM: parseCTM, Text: parseText,
+}
+
+func badLine(path string, number int, what string) *cli.Error {
+	return cli.Errorf(cli.BadInput, "%s:%d: %s", path, number, what)
+}
+
+func parseText(path, text string) ([]Utterance, error) {
+	return []Utterance{{Path: path, Line: 1, Turns: []Turn{{Text: text}}}}, nil
+}
+
+func parseKaldi(path, text string) (all []Utterance, err error) {
+	for number, line := range corpus.Records(text) {
+		id := firstField(line)
+		all = append(all, Utterance{ID: id, Path: path, Line: number, Turns: []Turn{{Text: line[len(id):]}}})
+	}
+	return all, nil
+}
+
+func parseTRN(path, text string) (all []Utterance, err error) {
+	for number, line := range corpus.Records(text) {
+		words, id := cutTRN(line)
+		if id == "" {
+			return nil, badLine(path, number, "this line does not end in an utterance id").Hint("a trn line is `words (speaker-utterance)`")
+		}
+		if _, inside, _ := strings.Cut(words, "{"); strings.Contains(inside, "/") && strings.Contains(inside, "}") {
+			return nil, badLine(path, number, "alternatives in braces cannot be scored").Hint("keep one of them")
+		}
+		all = append(all, Utterance{ID: id, Path: path, Line: number, Turns: []Turn{{Text: words}}})
+	}
+	return all, nil
+}
+
+// cutTRN splits `words (id)`. Sphinx adds a score after the id.
+func cutTRN(line string) (words, id string) {
+	open := strings.LastIndexByte(line, '(')
+	if open < 0 || !strings.HasSuffix(line, ")") {
+		return "", ""
+	}
+	id = strings.TrimSpace(line[open+1 : len(line)-1])
+	if cut := strings.LastIndexByte(id, ' '); cut > 0 && strings.Trim(id[cut:], " -.0123456789") == "" && !strings.Contains(id[:cut], " ") && isID(id[:cut]) {
+		id = id[:cut]
+	}
+	return line[:open], id
+}
+
+func parseNLP(path, text string) ([]Utterance, error) {
+	whole := Utterance{Path: path, Line: 1}
+	var words strings.Builder
+	var speaker string
+	endTurn := func() {
+		whole.Turns = append(whole.Turns, Turn{speaker, words.String()})
+		words.Reset()
+	}
+	started := false
+	for number, line := range corpus.Records(text) {
+		token, rest, ok := strings.Cut(line, "|")
+		who, _, _ := strings.Cut(rest, "|")
+		switch who = strings.TrimSpace(who); {
+		case isNLPHeader(token, who):
+			started = true
+		case !ok || !started:
+			return nil, badLine(path, number, "this is not a line of an nlp table").Hint("the first line starts with `token|speaker`, and each word has a line with those columns")
+		default:
+			if who != speaker && words.Len() > 0 {
+				endTurn()
+			}
+			speaker = who
+			words.WriteString(token)
+			words.WriteByte(' ')
+		}
+	}
+	endTurn()
+	return []Utterance{whole}, nil
+}
+
+func isNLPHeader(first, second string) bool {
+	return strings.EqualFold(second, "speaker") && strings.EqualFold(strings.TrimSpace(first), "token")
+}
+
+type timedWord struct {
+	start float64
+	text  string
+}
+
+func parseCTM(path, text string) (all []Utterance, err error) {
+	var words [][]timedWord
+	index := map[[2]string]int{}
+	for number, line := range corpus.Records(text) {
+		source, word, ok := cutCTM(line)
+		if !ok {
+			return nil, badLine(path, number, "this is not a CTM line").Hint("write `recording channel start duration word`, with times like 1.25")
+		}
+		if strings.EqualFold(word.text, "<ALT_BEGIN>") {
+			return nil, badLine(path, number, "alternatives cannot be scored").Hint("keep one of them")
+		}
+		i, known := index[source]
+		if !known {
+			i = len(all)
+			index[source] = i
+			all = append(all, Utterance{ID: source[0], Channel: source[1], Path: path, Line: number})
+			words = append(words, nil)
+		}
+		words[i] = append(words[i], word)
+	}
+	for i := range all {
+		slices.SortStableFunc(words[i], func(a, b timedWord) int { return cmp.Compare(a.start, b.start) })
+		var joined strings.Builder
+		for _, word := range words[i] {
+			joined.WriteString(word.text)
+			joined.WriteByte(' ')
+		}
+		all[i].Turns = []Turn{{Text: joined.String()}}
+	}
+	return all, nil
+}
+
+func cutCTM(line string) (source [2]string, word timedWord, ok bool) {
+	fields := corpus.Fields(line, make([]string, 5))
+	if len(fields) < 5 {
+		return source, word, false
+	}
+	start, startErr := strconv.ParseFloat(fields[2], 64)
+	_, lengthErr := strconv.ParseFloat(fields[3], 64)
+	ok = startErr == nil && lengthErr == nil && !math.IsNaN(start) || fields[2] == "*"
+	return [2]string{fields[0], strings.ToUpper(fields[1])}, timedWord{start, fields[4]}, ok
+}
+
+func firstField(line string) string {
+	if fields := corpus.Fields(line, make([]string, 1)); len(fields) > 0 && strings.HasPrefix(line, fields[0]) {
+		return fields[0]
+	}
+	return line
+}
