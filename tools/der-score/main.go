@@ -2,11 +2,10 @@
 package main
 
 import (
-	"os"
-
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/corpus"
 	"nightshift/tools/internal/der"
+	"os"
 )
 
 const usage = `der-score [OPTION...] REF HYP

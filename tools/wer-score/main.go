@@ -2,11 +2,10 @@
 package main
 
 import (
-	"os"
-
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/corpus"
 	"nightshift/tools/internal/wer"
+	"os"
 )
 
 const usage = `wer-score [OPTION...] REF HYP

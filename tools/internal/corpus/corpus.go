@@ -4,6 +4,7 @@ package corpus
 import (
 	"io/fs"
 	"iter"
+	"nightshift/tools/internal/cli"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,8 +12,6 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"nightshift/tools/internal/cli"
 )
 
 // MaxFileBytes is the size of the largest file that a scorer reads.

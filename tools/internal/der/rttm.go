@@ -2,13 +2,12 @@ package der
 
 import (
 	"math"
-	"slices"
-	"strconv"
-	"strings"
-
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/corpus"
 	"nightshift/tools/internal/textfile"
+	"slices"
+	"strconv"
+	"strings"
 )
 
 // Times are whole microseconds, so that sums are exact and in any order the same.

@@ -5,10 +5,9 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"nightshift/tools/internal/wer/align"
 	"strings"
 	"unicode/utf8"
-
-	"nightshift/tools/internal/wer/align"
 )
 
 // Alignment is an utterance that has errors, word by word.

@@ -3,12 +3,11 @@ package transcript
 import (
 	"cmp"
 	"math"
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/corpus"
 	"slices"
 	"strconv"
 	"strings"
-
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/corpus"
 )
 
 // Format names a way of writing transcripts.
@@ -23,24 +22,38 @@ const (
 	Text  Format = "text"
 )
 
-var parsers = map[Format]func(path, text string) ([]Utterance, error){
-	TRN: parseTRN, Kaldi: parseKaldi, NLP: parseNLP, CTM: parseCTM, Text: parseText,
+var formats = []Format{TRN, Kaldi, NLP, CTM, Text}
+
+// parse reads a file's text in a format, or else in the one that it seems to have.
+func parse(path, text string, format Format) (all []Utterance, err error) {
+	if format == "" {
+		if format, err = detect(path, text); err != nil {
+			return nil, err
+		}
+	}
+	switch format {
+	case TRN:
+		return parseTRN(path, text)
+	case Kaldi:
+		return parseKaldi(path, text), nil
+	case NLP:
+		return parseNLP(path, text)
+	case CTM:
+		return parseCTM(path, text)
+	}
+	return []Utterance{{Path: path, Line: 1, Turns: []Turn{{Text: text}}}}, nil
 }
 
 func badLine(path string, number int, what string) *cli.Error {
 	return cli.Errorf(cli.BadInput, "%s:%d: %s", path, number, what)
 }
 
-func parseText(path, text string) ([]Utterance, error) {
-	return []Utterance{{Path: path, Line: 1, Turns: []Turn{{Text: text}}}}, nil
-}
-
-func parseKaldi(path, text string) (all []Utterance, err error) {
+func parseKaldi(path, text string) (all []Utterance) {
 	for number, line := range corpus.Records(text) {
 		id := firstField(line)
 		all = append(all, Utterance{ID: id, Path: path, Line: number, Turns: []Turn{{Text: line[len(id):]}}})
 	}
-	return all, nil
+	return all
 }
 
 func parseTRN(path, text string) (all []Utterance, err error) {

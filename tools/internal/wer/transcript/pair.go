@@ -1,12 +1,11 @@
 package transcript
 
 import (
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/corpus"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/corpus"
 )
 
 // Pair is a reference and its hypothesis, which is nil if there is none.
@@ -68,7 +67,7 @@ func (s *side) recognise(other *side) {
 			if _, id := cutTRN(strings.TrimSpace(line)); ids[id] {
 				keyed, _ = parseTRN(u.Path, text)
 			} else if ids[firstField(line)] {
-				keyed, _ = parseKaldi(u.Path, text)
+				keyed = parseKaldi(u.Path, text)
 			}
 		}
 		if all = append(all, keyed...); keyed == nil {

@@ -5,13 +5,12 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/corpus"
 	"nightshift/tools/internal/textfile"
+	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // Utterance is the unit of alignment: a line with an id, a channel of a CTM, or a whole file.
@@ -40,7 +39,7 @@ type side struct {
 }
 
 func read(source Source) (*side, error) {
-	if source.Format != "" && parsers[source.Format] == nil {
+	if source.Format != "" && !slices.Contains(formats, source.Format) {
 		return nil, cli.Errorf(cli.BadInput, "there is no format %q", source.Format).Hint("choose trn, kaldi, nlp, ctm or text")
 	}
 	paths, folder, err := corpus.List(source.Path, IsTranscript)
@@ -55,15 +54,6 @@ func read(source Source) (*side, error) {
 		return parse(path, text, source.Format)
 	})
 	return &side{source, folder, slices.Concat(files...)}, err
-}
-
-func parse(path, text string, format Format) (all []Utterance, err error) {
-	if format == "" {
-		if format, err = detect(path, text); err != nil {
-			return nil, err
-		}
-	}
-	return parsers[format](path, text)
 }
 
 // stem is a file's name without its extension, nor a .ref or .hyp before that.
