@@ -1,0 +1,127 @@
+package session
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/textfile"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// hooks must be loaded in every session of Claude Code that can write.
+var hooks = []string{"no-route-around-ci", "tests-are-readonly"}
+
+// proofs are what the hooks print when a session starts.
+func proofs() []string {
+	var lines []string
+	for _, hook := range hooks {
+		lines = append(lines, "nightshift: "+hook+" is on")
+	}
+	return lines
+}
+
+func (a *agent) claudeArgs(env environ) ([]string, error) {
+	timeout := strconv.FormatInt(a.checkTimeout.Milliseconds(), 10)
+	maps.Copy(env, environ{
+		"BASH_DEFAULT_TIMEOUT_MS":              timeout,
+		"BASH_MAX_TIMEOUT_MS":                  timeout,
+		"CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY":      "1",
+		"DISABLE_AUTOUPDATER":                  "1",
+	})
+	// Left by a Claude Code that started the night; the last two would turn hooks off.
+	for _, name := range []string{"CLAUDECODE", "CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"} {
+		delete(env, name)
+	}
+
+	args := []string{
+		"-p", "--output-format", "stream-json", "--verbose", "--setting-sources", "", "--strict-mcp-config",
+		"--no-session-persistence", "--permission-prompts", "none", "--max-budget-usd", strconv.FormatFloat(a.budget, 'f', -1, 64),
+	}
+	args = slices.Concat(args, option("--model", a.model), option("--effort", a.effort), option("--add-dir", a.readable))
+	if a.readOnly {
+		// No CLAUDE.md: the branch under review could have written it.
+		settings, err := withoutHooks(a.claudeSettings)
+		return slices.Concat(args, option("--settings", settings), []string{"--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk"}), err
+	}
+	// With no setting sources CLAUDE.md is read only from an added directory.
+	env["CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"] = "1"
+	return append(args, "--settings", a.claudeSettings, "--permission-mode", a.permissionMode, "--add-dir", a.dir,
+		// These carry work out of the worktree, or past the session's end.
+		"--disallowed-tools", "EnterWorktree,CronCreate,ScheduleWakeup,RemoteTrigger"), nil
+}
+
+func option(flag, value string) []string {
+	if value == "" {
+		return nil
+	}
+	return []string{flag, value}
+}
+
+// A map, because Claude Code matches keys by case and a Go struct does not.
+func readClaudeSettings(path string) (map[string]json.RawMessage, error) {
+	text, err := textfile.Read(path, 1<<20)
+	if err != nil {
+		return nil, err
+	}
+	var settings map[string]json.RawMessage
+	if err := json.Unmarshal([]byte(text), &settings); err != nil {
+		return nil, fmt.Errorf("it is not a JSON object: %w", err)
+	}
+	return settings, nil
+}
+
+// withoutHooks keeps a reviewer's deny rules and provider. A hook could change the branch.
+func withoutHooks(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	settings, err := readClaudeSettings(path)
+	if err != nil {
+		return "", unguarded("cannot use .claude/settings.json: %v", err)
+	}
+	delete(settings, "hooks")
+	text, err := json.Marshal(settings)
+	return string(text), err
+}
+
+type hookGroup struct {
+	Matcher string
+	Hooks   []struct{ Command string }
+}
+
+// checkHooks closes the gap in the proofs, which show only that SessionStart was read.
+func checkHooks(path string) error {
+	settings, err := readClaudeSettings(path)
+	if err != nil {
+		return unguarded("cannot use .claude/settings.json: %v", err)
+	}
+	if string(settings["disableAllHooks"]) == "true" {
+		return unguarded(".claude/settings.json sets disableAllHooks")
+	}
+	var events map[string][]hookGroup
+	_ = json.Unmarshal(settings["hooks"], &events) // hooks of the wrong shape are not listed
+	for _, event := range [][2]string{{"PreToolUse", "Bash"}, {"SessionStart", "startup"}} {
+		for _, hook := range hooks {
+			if !slices.ContainsFunc(events[event[0]], func(group hookGroup) bool { return group.runs(hook, event[1]) }) {
+				return unguarded(".claude/settings.json does not run the hook %s on %s", hook, event[0])
+			}
+		}
+	}
+	return nil
+}
+
+func (g hookGroup) runs(hook, subject string) bool {
+	matches, _ := regexp.MatchString(strings.ReplaceAll(g.Matcher, ",", "|"), subject)
+	return (matches || g.Matcher == "*") &&
+		slices.ContainsFunc(g.Hooks, func(h struct{ Command string }) bool { return strings.Contains(h.Command, hook) })
+}
+
+func unguarded(format string, args ...any) error {
+	return cli.Errorf(cli.Unknown, "Claude Code would run unguarded: "+format, args...).
+		Hint("run `nightshift init`, then commit and push .claude/ to the base branch")
+}

@@ -1,0 +1,70 @@
+package session
+
+import (
+	"cmp"
+	"nightshift/tools/internal/trace"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+func (a *agent) codexArgs() []string {
+	// An allow rule would run its command outside the sandbox.
+	args := []string{"exec", "--json", "--ignore-rules", "-c", "approval_policy=never", "-c", "check_for_update_on_startup=false"}
+	// Apps and plugins can hold a GitHub login, and a daemon would outlive the session. Unlike
+	// --disable, -c passes over a feature that this version does not have.
+	for _, feature := range []string{"unbounded_connection_retries", "apps", "plugins", "daemon_auto_start", "daemon_updates", "in_app_updates"} {
+		args = append(args, "-c", "features."+feature+"=false")
+	}
+	if a.effort != "" {
+		args = append(args, "-c", "model_reasoning_effort="+a.effort)
+	}
+	sandbox := []string{"-s", "workspace-write"}
+	if a.readOnly {
+		// No AGENTS.md: the branch under review could have written it.
+		sandbox = []string{"-s", "read-only", "-c", "project_doc_max_bytes=0"}
+	}
+	return slices.Concat(args, sandbox, option("-m", a.model), []string{"-"})
+}
+
+func codexHome() string {
+	return cmp.Or(os.Getenv("CODEX_HOME"), filepath.Join(os.Getenv("HOME"), ".codex"))
+}
+
+// latestRollout reads the last written of the past week's rollout files whose thread matches a pattern.
+func latestRollout(thread string) trace.Rollout {
+	var latest string
+	var written time.Time
+	for age := range 8 {
+		day := filepath.Join(codexHome(), "sessions", time.Now().AddDate(0, 0, -age).Format("2006/01/02"))
+		entries, _ := os.ReadDir(day)
+		for _, entry := range entries {
+			if matches, _ := filepath.Match("rollout-*-"+thread+".jsonl", entry.Name()); !matches {
+				continue
+			}
+			if info, err := entry.Info(); err == nil && info.ModTime().After(written) {
+				latest, written = filepath.Join(day, entry.Name()), info.ModTime()
+			}
+		}
+	}
+	file, err := os.Open(latest)
+	if err != nil {
+		return trace.Rollout{}
+	}
+	defer file.Close()
+	return trace.ReadRollout(file)
+}
+
+// addRollout fills in what Codex leaves out of its stream.
+func addRollout(t *trace.Trace) {
+	if t.Thread == "" {
+		return
+	}
+	rollout := latestRollout(t.Thread)
+	t.HarnessVersion, t.Model, t.Weekly = rollout.Version, rollout.Model, rollout.Weekly
+	t.Tokens = cmp.Or(t.Tokens, rollout.Tokens)
+	if t.Outcome == trace.Limit {
+		t.ResetsAt = max(t.ResetsAt, rollout.ResetsAt) // the message drops the seconds
+	}
+}

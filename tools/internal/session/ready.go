@@ -1,0 +1,110 @@
+package session
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/trace"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/google/renameio/v2"
+)
+
+const readyUsage = `session ready [--read-only] [--claude-settings FILE] [FLAG...]
+
+Checks that the harness is installed and within its limits. A usage limit that resets before the
+deadline is waited out.
+Status: 0 a session may start, 3 the harness is missing or unguarded, 4 a limit or a stop.`
+
+// Ready is the verb that comes before a session is charged.
+func Ready(args []string) error {
+	var h harness
+	flags := cli.NewFlags(readyUsage)
+	h.addFlags(flags)
+	quotaStop := flags.Float64("quota-stop", 0, "percent of the weekly limit above which nothing starts (default QUOTA_STOP)")
+	if _, err := flags.Parse(args, 0, 0); err != nil {
+		return err
+	}
+	if err := cmp.Or(fallBack(flags, map[string]string{"quota-stop": "QUOTA_STOP"}), h.check(flags), command.Going()); err != nil {
+		return err
+	}
+	if _, err := h.fit(); err != nil {
+		return err
+	}
+
+	seen := h.recall()
+	if h.name == trace.Codex { // which also knows what was used by day
+		seen.Weekly = cmp.Or(latestRollout("*").Weekly, seen.Weekly)
+	}
+	if err := h.waitOut(seen.LimitedUntil); err != nil {
+		return err
+	}
+	if week := seen.Weekly; week.Percent > *quotaStop && time.Now().Unix() < week.ResetsAt {
+		return cli.Errorf(cli.Stop, "%s has used %g%% of its weekly limit, which is above QUOTA_STOP (%g%%)", h.name, week.Percent, *quotaStop).
+			Hint("the week resets on %s; to go on before then, raise QUOTA_STOP", clock(week.ResetsAt))
+	}
+	return nil
+}
+
+func (h *harness) waitOut(reset int64) error {
+	if time.Now().Unix() >= reset {
+		return nil
+	}
+	if !time.Unix(reset, 0).Before(command.Deadline()) {
+		return h.limited(reset)
+	}
+	fmt.Printf("%s has reached its usage limit: waiting until %s\n", h.name, clock(reset))
+	// In short naps, because a timer does not run while a laptop sleeps.
+	for ctx := stoppable(); time.Now().Unix() < reset; {
+		if err := command.Sleep(ctx, tick); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// quota is what was last seen of a subscription. Each part lapses at its own reset.
+type quota struct {
+	Version      int          `json:"version"`
+	LimitedUntil int64        `json:"limited_until"`
+	Weekly       trace.Window `json:"weekly"`
+}
+
+func (h *harness) quotaPath() string { return filepath.Join(h.stateDir, "cache", h.name+"-quota.json") }
+
+// recall takes a cache that is absent or damaged for no limit: the next session finds it again.
+func (h *harness) recall() quota {
+	var seen quota
+	if text, err := os.ReadFile(h.quotaPath()); h.stateDir == "" || err != nil || json.Unmarshal(text, &seen) != nil {
+		return quota{}
+	}
+	return seen
+}
+
+func (h *harness) remember(t trace.Trace) error {
+	if h.stateDir == "" || t.Outcome != trace.Limit && t.Weekly == (trace.Window{}) {
+		return nil
+	}
+	seen := h.recall()
+	seen.Version, seen.Weekly = 1, cmp.Or(t.Weekly, seen.Weekly)
+	if t.Outcome == trace.Limit {
+		seen.LimitedUntil = retryAt(t.ResetsAt, time.Now())
+	}
+	text, err := json.Marshal(seen)
+	return unwritable(cmp.Or(err, os.MkdirAll(filepath.Dir(h.quotaPath()), 0o700), renameio.WriteFile(h.quotaPath(), text, 0o600)))
+}
+
+// retryAt is always ahead, so that a limit with no reset, or a wrong clock, starts no run of sessions.
+func retryAt(reset int64, now time.Time) int64 {
+	switch {
+	case reset == 0:
+		return now.Add(15 * time.Minute).Unix()
+	case reset <= now.Unix():
+		return now.Add(10 * time.Second).Unix()
+	}
+	return reset
+}

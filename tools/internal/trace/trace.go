@@ -1,0 +1,234 @@
+// Package trace turns a harness's output into the facts of a session.
+//
+// An outcome is read only from fields that the CLI itself fills, never from the model's words or
+// a tool's output, so no file in a repository can pass for an outage.
+package trace
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// The harnesses.
+const (
+	Claude  = "claude"
+	Codex   = "codex"
+	Command = "command"
+)
+
+// Outcome is how a session ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Finished Outcome = "finished"
+
+	Budget      Outcome = "budget"
+	Turns       Outcome = "turns"
+	Timeout     Outcome = "timeout"
+	Idle        Outcome = "idle"
+	Failed      Outcome = "failed"
+	Interrupted Outcome = "interrupted" // the stream breaks off; only its caller knows why
+
+	Login      Outcome = "login"
+	Billing    Outcome = "billing"
+	Overloaded Outcome = "overloaded"
+	Missing    Outcome = "missing"
+	Unguarded  Outcome = "unguarded"
+	Slept      Outcome = "slept"
+
+	Limit   Outcome = "limit"
+	Stopped Outcome = "stopped"
+)
+
+// Version is that of the stored form of a Trace.
+const Version = 1
+
+// Trace is what is kept of a session. What the harness did not tell is null.
+type Trace struct {
+	Version        int      `json:"version"`
+	Role           string   `json:"role"`
+	Harness        string   `json:"harness"`
+	HarnessVersion string   `json:"harness_version"`
+	Model          string   `json:"model"`
+	Outcome        Outcome  `json:"outcome"`
+	Detail         string   `json:"detail,omitempty"` // the CLI's own words on a failure
+	Seconds        float64  `json:"seconds"`
+	CostUSD        *float64 `json:"cost_usd"`
+	Tokens         Tokens   `json:"tokens"`
+	ToolErrors     *int     `json:"tool_errors"` // calls that ran and failed
+	Denials        *int     `json:"denials"`     // calls that a hook or a rule refused
+	ResetsAt       int64    `json:"resets_at,omitempty"`
+	Weekly         Window   `json:"weekly,omitzero"`
+
+	Report   string  `json:"-"`
+	Thread   string  `json:"-"` // names Codex's rollout file
+	Retrying Outcome `json:"-"` // the outage that the CLI was still riding out
+}
+
+// Tokens are counted as the harness counts them: Codex's Input includes what went through the
+// cache, and Claude Code's does not. AllInput includes it for both.
+type Tokens struct {
+	Input      *int64 `json:"input"`
+	CacheWrite *int64 `json:"cache_write"`
+	CacheRead  *int64 `json:"cache_read"`
+	Output     *int64 `json:"output"`
+	AllInput   *int64 `json:"all_input"`
+}
+
+// Window is how much of a subscription's allowance is used, until a time in Unix seconds.
+type Window struct {
+	Percent  float64 `json:"percent"`
+	ResetsAt int64   `json:"resets_at"`
+}
+
+// Cost is dollars, "none" for a harness that reports no cost, or "unknown".
+func (t Trace) Cost() string {
+	switch {
+	case t.CostUSD != nil:
+		return strconv.FormatFloat(*t.CostUSD, 'f', -1, 64)
+	case t.Harness == Claude:
+		return "unknown"
+	}
+	return "none"
+}
+
+// Reasons that Write gives to end a session early.
+var (
+	ErrUnguarded = errors.New("the hooks did not load")
+	ErrLogin     = errors.New("the login is refused")
+)
+
+// dialect is one CLI's stream of JSON lines.
+type dialect interface {
+	line(text []byte) error
+	begun() bool
+	running() bool
+	finish(exit int) Trace
+}
+
+// Reader follows a harness's standard output as it is written.
+type Reader struct {
+	mu      sync.Mutex
+	harness string
+	dialect dialect // nil for a command, whose whole output is its report
+	pending []byte
+}
+
+// NewReader starts a trace. Claude Code's hooks must print each of proofs before its session starts.
+func NewReader(harness string, proofs ...string) *Reader {
+	r := &Reader{harness: harness}
+	switch harness {
+	case Claude:
+		r.dialect = newClaude(proofs)
+	case Codex:
+		r.dialect = &codex{commands: map[string]bool{}}
+	}
+	return r
+}
+
+// Write always takes all of chunk. An error says that the session should not go on.
+func (r *Reader) Write(chunk []byte) (int, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var err error
+	for part := range bytes.Lines(chunk) {
+		r.pending = append(r.pending, part...)
+		if r.dialect != nil && part[len(part)-1] == '\n' {
+			err = errors.Join(err, r.dialect.line(r.pending))
+			r.pending = r.pending[:0]
+		}
+	}
+	return len(chunk), err
+}
+
+// Running reports whether the stream shows a shell command that has not ended.
+func (r *Reader) Running() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.dialect != nil && r.dialect.running()
+}
+
+// Begun reports whether the stream has shown its CLI's opening line.
+func (r *Reader) Begun() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.dialect == nil || r.dialect.begun()
+}
+
+// Finish gives the trace of a harness that ended with an exit status.
+func (r *Reader) Finish(exit int) Trace {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	var t Trace
+	if r.dialect == nil {
+		t = finishCommand(string(r.pending), exit)
+	} else {
+		_ = r.dialect.line(r.pending) // too late to end it early
+		t = r.dialect.finish(exit)
+	}
+	t.Version, t.Harness, t.Detail = Version, r.harness, Brief(t.Detail)
+	return t
+}
+
+func finishCommand(output string, exit int) Trace {
+	t := Trace{Outcome: Failed, Report: output, Detail: exitDetail(exit)}
+	switch exit {
+	case 0:
+		t.Outcome, t.Detail = Finished, ""
+	case 126, 127:
+		t.Outcome = Missing
+	}
+	return t
+}
+
+// brokenOff is the outcome of a stream with no ending. A CLI that exits before it begins has
+// refused its flags or its configuration.
+func brokenOff(begun bool, exit int) Outcome {
+	if begun || exit > 128 {
+		return Interrupted
+	}
+	return Missing
+}
+
+// byStatus is the outage that an HTTP status from a model's server stands for, if any.
+func byStatus(status int) Outcome {
+	switch {
+	case status == 401 || status == 403:
+		return Login
+	case status == 402:
+		return Billing
+	case status == 404:
+		return Missing
+	case status == 408 || status == 429 || status >= 500:
+		return Overloaded
+	}
+	return ""
+}
+
+// refused is the outcome of a request that failed for no reason that we know. If the model never
+// answered, the task cannot be to blame.
+func refused(answered bool) Outcome {
+	if answered {
+		return Failed
+	}
+	return Missing
+}
+
+// Brief makes one short line of a CLI's message.
+func Brief(text string) string {
+	const most = 300
+	line := []rune(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' }), " "))
+	if len(line) > most {
+		return string(line[:most]) + "…"
+	}
+	return string(line)
+}
+
+func exitDetail(exit int) string { return "exit status " + strconv.Itoa(exit) }
+
+func round(x float64) float64 { return math.Round(x*1e6) / 1e6 }
