@@ -4,9 +4,8 @@ package main
 import (
 	"encoding/json"
 	"fmt"
-	"os"
-
 	"nightshift/tools/internal/cli"
+	"os"
 )
 
 func main() { cli.Main(run) }

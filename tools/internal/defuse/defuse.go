@@ -3,9 +3,9 @@ package defuse
 
 import (
 	"html"
+	"nightshift/tools/internal/lazy"
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -16,21 +16,17 @@ const gap = "\u200b"
 // reach is how far behind a closing keyword its reference is looked for.
 const reach = 512
 
-func pattern(source string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
-}
-
 var (
-	entity  = pattern(`&(?:#[0-9]+|#[xX][0-9a-fA-F]+|commat|num|fjlig);?`)
-	at      = pattern(`@`)
-	domain  = pattern(`^[a-zA-Z0-9-]{1,63}\.[a-zA-Z0-9]`)
-	keyword = pattern(`(?i)close[sd]?|fix(?:e[sd])?|resolve[sd]?`)
+	entity  = lazy.Regexp(`&(?:#[0-9]+|#[xX][0-9a-fA-F]+|commat|num|fjlig);?`)
+	at      = lazy.Regexp(`@`)
+	domain  = lazy.Regexp(`^[a-zA-Z0-9-]{1,63}\.[a-zA-Z0-9]`)
+	keyword = lazy.Regexp(`(?i)close[sd]?|fix(?:e[sd])?|resolve[sd]?`)
 	// Markup may stand between the keyword and #1, GH-1, owner/repo#1 or an address.
-	reference = pattern(`(?i)^(?:[^\pL\pN]|&#?\w+;|<[^>]*>|\[[^\]]*\]\(|issues?)*` +
+	reference = lazy.Regexp(`(?i)^(?:[^\pL\pN]|&#?\w+;|<[^>]*>|\[[^\]]*\]\(|issues?)*` +
 		`(?:(?:[\w.-]+(?:/[\w.-]+)?)?\\?#\d|gh\\?-\d|\S*/(?:issues|pull)/\d|\[[^\]]*\]\[|<a\s)`)
 	// These stop GitHub Actions, and other services, from running on a commit.
-	skipMarker  = pattern(`(?i)\[(?:(?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]|\*\*\*NO_CI\*\*\*`)
-	skipTrailer = pattern(`(?im)^[ \t]*skip-checks[ \t]*:.*\n?`)
+	skipMarker  = lazy.Regexp(`(?i)\[(?:(?:skip|no)[ _-](?:ci|actions)|(?:ci|actions)[ _-]skip)\]|\*\*\*NO_CI\*\*\*`)
+	skipTrailer = lazy.Regexp(`(?im)^[ \t]*skip-checks[ \t]*:.*\n?`)
 )
 
 // Text gives text that reads the same, but mentions nobody and closes no issue.

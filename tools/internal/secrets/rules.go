@@ -2,7 +2,7 @@ package secrets
 
 import (
 	"math"
-	"regexp"
+	"nightshift/tools/internal/lazy"
 	"slices"
 	"strings"
 	"sync"
@@ -13,11 +13,19 @@ import (
 
 // pattern is compiled on first use. Compiling every rule, as gitleaks' own detector does, costs
 // far more than scanning a usual diff.
-type pattern struct{ compiled func() *regexp.Regexp }
+type pattern struct {
+	source   string
+	named    bool // it starts with namePrefix, which compiled leaves out
+	compiled lazy.Pattern
+}
 
 func (p *pattern) UnmarshalText(text []byte) error {
-	source := string(text)
-	p.compiled = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
+	p.source = string(text)
+	front, rest, found := strings.Cut(p.source, namePrefix)
+	if p.named = found && (front == "" || front == "(?i)"); !p.named {
+		front, rest = "", p.source
+	}
+	p.compiled = lazy.Regexp(front + rest)
 	return nil
 }
 
@@ -76,9 +84,15 @@ func (a allowlist) allows(c candidate) bool {
 }
 
 func (r rule) allows(c candidate) bool {
-	return r.Entropy != 0 && entropy(c.secret) <= r.Entropy ||
-		slices.ContainsFunc(r.Allowlists, func(a allowlist) bool { return a.allows(c) }) ||
-		defaults().Allowlist.allows(c)
+	if r.Entropy != 0 && entropy(c.secret) <= r.Entropy || slices.ContainsFunc(r.Allowlists, func(a allowlist) bool { return a.allows(c) }) {
+		return true
+	}
+	// Gitleaks skips lock files, images and vendored code. Here that excuses only the rules that go
+	// by a variable's name, so that no file name hides a token that is known by its shape.
+	if !r.Regex.named && r.staysByKeyword() || r.ID == "private-key" {
+		c.path = ""
+	}
+	return defaults().Allowlist.allows(c)
 }
 
 // secretIn gives the span of the secret within a match and its groups.

@@ -4,7 +4,6 @@ package secrets
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strings"
 )
@@ -15,26 +14,49 @@ type Secret struct {
 	Start, End int
 }
 
+// span is a run of whole lines.
+type span struct{ start, end int }
+
+// Prepare reads the rules ahead of their first use.
+func Prepare() { defaults() }
+
 // Find gives the secrets in a file's text, in order. The path is "" for text that is no file.
-func Find(path, text string) []Secret {
+func Find(path, text string) []Secret { return FindNew(path, "", text) }
+
+// FindNew is Find for the lines that an older text does not have.
+func FindNew(path, old, text string) []Secret {
+	fresh := freshLines(old, text)
+	if len(fresh) == 0 {
+		return nil
+	}
 	found := literals(text)
-	lower := strings.ToLower(text)
+	lower := lowerASCII(text)
 	for _, rule := range defaults().Rules {
-		if rule.Regex == nil || !slices.ContainsFunc(rule.Keywords, func(k string) bool { return strings.Contains(lower, k) }) {
+		if rule.Regex == nil || !slices.ContainsFunc(rule.Keywords, func(k string) bool { return strings.Contains(lower, k) }) ||
+			rule.Path != nil && !rule.Path.compiled().MatchString(path) {
 			continue
 		}
-		if rule.Path != nil && !rule.Path.compiled().MatchString(path) {
-			continue
-		}
-		for _, groups := range rule.Regex.compiled().FindAllStringSubmatchIndex(text, -1) {
-			start, end := rule.secretIn(groups)
-			match := strings.Trim(text[groups[0]:groups[1]], "\n")
-			if !rule.allows(candidate{path, match, match, text[start:end]}) {
-				found = append(found, Secret{rule.ID, start, end})
-			}
+		for _, window := range rule.windows(lower, fresh) {
+			found = append(found, rule.find(path, text, window)...)
 		}
 	}
-	slices.SortStableFunc(found, func(a, b Secret) int { return cmp.Compare(a.Start, b.Start) })
+	found = slices.DeleteFunc(found, func(s Secret) bool { return !overlaps(fresh, span{s.Start, s.End}) })
+	slices.SortStableFunc(found, func(a, b Secret) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(b.End, a.End), cmp.Compare(vagueness(a), vagueness(b)))
+	})
+	return slices.CompactFunc(found, func(a, b Secret) bool { return a.Start == b.Start })
+}
+
+func vagueness(s Secret) int { return strings.Count(s.Kind, "generic") }
+
+// InPath gives the secrets that a file's name holds, or stands for.
+func InPath(path string) []Secret {
+	found := Find("", path)
+	for _, rule := range defaults().Rules {
+		if rule.Regex == nil && rule.Path.compiled().MatchString(path) {
+			found = append(found, Secret{Kind: rule.ID})
+		}
+	}
 	return found
 }
 
@@ -51,20 +73,42 @@ func Redact(text string) string {
 	return out.String() + text[done:]
 }
 
-func literals(text string) (found []Secret) {
-	for _, pair := range os.Environ() {
-		name, value, _ := strings.Cut(pair, "=")
-		if len(value) < 8 || !strings.Contains(name, "TOKEN") && !strings.Contains(name, "KEY") && !strings.Contains(name, "SECRET") {
-			continue
-		}
-		for from := 0; ; {
-			i := strings.Index(text[from:], value)
-			if i < 0 {
-				break
-			}
-			from += i + len(value)
-			found = append(found, Secret{"$" + name, from - len(value), from})
+// lowerASCII keeps every offset, which strings.ToLower does not.
+func lowerASCII(text string) string {
+	lower := []byte(text)
+	for i, c := range lower {
+		if 'A' <= c && c <= 'Z' {
+			lower[i] = c | 0x20
 		}
 	}
-	return found
+	return string(lower)
+}
+
+func freshLines(old, text string) (fresh []span) {
+	known := map[string]bool{}
+	for line := range strings.Lines(old) {
+		known[line] = true
+	}
+	offset := 0
+	for line := range strings.Lines(text) {
+		if !known[line] {
+			fresh = extend(fresh, span{offset, offset + len(line)})
+		}
+		offset += len(line)
+	}
+	return fresh
+}
+
+// extend adds a span that starts no earlier than the last, joining the two if they touch.
+func extend(spans []span, next span) []span {
+	if n := len(spans) - 1; n >= 0 && next.start <= spans[n].end {
+		spans[n].end = max(spans[n].end, next.end)
+		return spans
+	}
+	return append(spans, next)
+}
+
+func overlaps(spans []span, s span) bool {
+	i, _ := slices.BinarySearchFunc(spans, s.start+1, func(other span, offset int) int { return cmp.Compare(other.end, offset) })
+	return i < len(spans) && spans[i].start < s.end
 }

@@ -1,0 +1,262 @@
+// Package shellscan lists the programs that a shell script would call. It runs nothing.
+package shellscan
+
+import (
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Unknown stands in a word for a part that only running the script would tell.
+const Unknown = "\uFFFD"
+
+// Limits on a script, on how deep scripts may stand in scripts, and on a variable's value.
+const (
+	MaxScript = 1 << 20
+	maxDepth  = 8
+	maxValue  = 4 << 10
+	maxOpen   = 2000
+)
+
+// Call is one program with its arguments, freed of quotes and of wrappers such as env and sh -c.
+type Call struct {
+	Args     []string          // empty for a redirection that stands alone
+	Env      map[string]string // what the script has assigned
+	Dir      string            // where it runs, as far as cd tells
+	Stdin    string            // a heredoc, or what echo pipes in
+	Writes   []string          // files that its output is redirected to
+	Captured bool              // the script reads its output
+}
+
+// Name is the program without its folder.
+func (c Call) Name() string {
+	if len(c.Args) == 0 {
+		return ""
+	}
+	return path.Base(c.Args[0])
+}
+
+// Path resolves an argument against the folder that the call runs in.
+func (c Call) Path(arg string) string {
+	if path.IsAbs(arg) || strings.HasPrefix(arg, Unknown) {
+		return path.Clean(arg)
+	}
+	return path.Join(c.Dir, arg)
+}
+
+// Calls gives the calls of a script that starts in dir, in order, up to any syntax error.
+func Calls(script, dir string) []Call {
+	var calls []Call
+	(&scope{calls: &calls, dir: dir, vars: map[string]string{}}).script(script)
+	return calls
+}
+
+// scope is the state of one shell; a subshell gets a copy.
+type scope struct {
+	calls    *[]Call
+	dir      string
+	vars     map[string]string // replaced, never changed, since calls share it
+	stdin    string
+	captured bool
+	depth    int
+}
+
+func (s *scope) script(text string) {
+	if s.depth >= maxDepth || len(text) > MaxScript || nesting(text) > maxOpen {
+		return
+	}
+	s.depth++
+	// A shell also runs what comes before a syntax error.
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
+		if err != nil {
+			break
+		}
+		s.walk(stmt)
+	}
+	s.depth--
+}
+
+// nesting is how deep brackets go. The parser recurses on them.
+func nesting(text string) (deepest int) {
+	depth := 0
+	for _, c := range []byte(text) {
+		switch c {
+		case '(', '{':
+			depth++
+			deepest = max(deepest, depth)
+		case ')', '}':
+			depth = max(0, depth-1)
+		}
+	}
+	return deepest
+}
+
+func (s *scope) subshell(captured bool, stmts ...*syntax.Stmt) {
+	inner := *s
+	inner.captured = s.captured || captured
+	for _, stmt := range stmts {
+		inner.walk(stmt)
+	}
+}
+
+func (s *scope) walk(root syntax.Node) {
+	syntax.Walk(root, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Subshell:
+			s.subshell(false, node.Stmts...)
+		case *syntax.CmdSubst:
+			s.subshell(true, node.Stmts...)
+		case *syntax.ProcSubst:
+			s.subshell(true, node.Stmts...)
+		case *syntax.BinaryCmd:
+			if node.Op != syntax.Pipe && node.Op != syntax.PipeAll {
+				return true
+			}
+			first := len(*s.calls)
+			s.subshell(true, node.X)
+			reader := *s
+			reader.stdin = output((*s.calls)[first:])
+			reader.walk(node.Y)
+		case *syntax.WordIter:
+			if items := s.fields(node.Items...); len(items) > 0 {
+				s.set(node.Name.Value, items[0])
+			}
+			return true
+		case *syntax.DeclClause:
+			s.assign(node.Args)
+			return true
+		case *syntax.Stmt:
+			return !s.statement(node)
+		default:
+			return true
+		}
+		return false
+	})
+}
+
+// statement notes redirections, and reports whether it has dealt with the whole of a simple command.
+func (s *scope) statement(stmt *syntax.Stmt) bool {
+	inner := *s
+	var writes []string
+	for _, redirect := range stmt.Redirs {
+		switch redirect.Op {
+		case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll, syntax.RdrClob:
+			writes = append(writes, s.fields(redirect.Word)...)
+		case syntax.WordHdoc:
+			inner.stdin = strings.Join(s.fields(redirect.Word), " ")
+		case syntax.Hdoc, syntax.DashHdoc:
+			inner.stdin, _ = expand.Document(s.expansion(), redirect.Hdoc)
+		}
+	}
+	if len(writes) > 0 {
+		*s.calls = append(*s.calls, Call{Dir: s.dir, Writes: writes})
+	}
+	simple, ok := stmt.Cmd.(*syntax.CallExpr)
+	if !ok {
+		return false
+	}
+	s.walk(simple)
+	for _, redirect := range stmt.Redirs {
+		s.walk(redirect)
+	}
+	args := s.fields(simple.Args...)
+	switch {
+	case len(args) == 0:
+		s.assign(simple.Assigns)
+	case args[0] == "cd" || args[0] == "pushd":
+		s.dir = Call{Dir: s.dir}.Path(args[len(args)-1])
+	default:
+		inner.assign(simple.Assigns)
+		inner.run(args)
+	}
+	return true
+}
+
+// output is what the last of some calls prints, where that is plain to see.
+func output(calls []Call) string {
+	if len(calls) == 0 {
+		return ""
+	}
+	switch last := calls[len(calls)-1]; last.Name() {
+	case "echo", "printf", "which":
+		words := slices.DeleteFunc(slices.Clone(last.Args[1:]), func(word string) bool {
+			return slices.Contains([]string{"-e", "-n", "%s", `%s\n`}, word)
+		})
+		return strings.ReplaceAll(strings.Join(words, " "), `\n`, "\n")
+	case "cat":
+		return last.Stdin
+	}
+	return ""
+}
+
+func (s *scope) assign(assigns []*syntax.Assign) {
+	for _, assign := range assigns {
+		if assign.Name != nil && !assign.Naked {
+			value, _ := expand.Literal(s.expansion(), assign.Value)
+			s.set(assign.Name.Value, value)
+		}
+	}
+}
+
+func (s *scope) set(name, value string) {
+	if len(value) > maxValue {
+		value = Unknown
+	}
+	if _, known := s.vars[name]; known || len(s.vars) < 256 {
+		s.vars = maps.Clone(s.vars)
+		s.vars[name] = value
+	}
+}
+
+func (s *scope) fields(words ...*syntax.Word) (fields []string) {
+	config := s.expansion()
+	for _, word := range words {
+		start := len(fields)
+		for field, err := range expand.FieldsSeq(config, word) {
+			if err != nil || len(fields)-start > 256 {
+				fields = append(fields, Unknown)
+				break
+			}
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+func (s *scope) expansion() *expand.Config {
+	return &expand.Config{
+		Env: expand.FuncEnviron(func(name string) string {
+			if value, ok := s.vars[name]; ok || name == "IFS" {
+				return value
+			}
+			if name == "PWD" {
+				return s.dir
+			}
+			return Unknown
+		}),
+		ProcSubst: func(*syntax.ProcSubst) (string, error) { return Unknown, nil },
+		CmdSubst: func(out io.Writer, subst *syntax.CmdSubst) error {
+			_, err := io.WriteString(out, substitute(subst))
+			return err
+		},
+	}
+}
+
+// substitute knows the few substitutions that only spell a word, such as $(which git).
+func substitute(subst *syntax.CmdSubst) string {
+	if len(subst.Stmts) != 1 {
+		return Unknown
+	}
+	simple, ok := subst.Stmts[0].Cmd.(*syntax.CallExpr)
+	if ok && len(simple.Args) > 1 && slices.Contains([]string{"echo", "which", "command"}, simple.Args[0].Lit()) {
+		if word := simple.Args[len(simple.Args)-1].Lit(); word != "" {
+			return word
+		}
+	}
+	return Unknown
+}
