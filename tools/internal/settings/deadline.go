@@ -40,7 +40,8 @@ func started(now time.Time) time.Time {
 	return due
 }
 
-func deadlineAt(deadline string, start time.Time) time.Time {
+// DeadlineAt gives the end of a night that starts at start, for a checked value of DEADLINE.
+func DeadlineAt(deadline string, start time.Time) time.Time {
 	clock, err := time.Parse(ClockLayout, deadline)
 	if err != nil {
 		length, _ := time.ParseDuration(deadline) // its type has checked it

@@ -40,7 +40,7 @@ func TestDeadline(t *testing.T) {
 		}
 		t.Setenv(ScheduleVar, c.schedule)
 		t.Setenv(ScheduleFileVar, file)
-		if got := deadlineAt(c.deadline, started(at(c.now))); !got.Equal(at(c.want)) {
+		if got := DeadlineAt(c.deadline, started(at(c.now))); !got.Equal(at(c.want)) {
 			t.Errorf("%s: got %v, want %v", c.name, got, at(c.want))
 		}
 	}

@@ -168,18 +168,25 @@ func Known(name string) error {
 	return nil
 }
 
+func withoutSettings(name string) (string, bool) {
+	if _, ours := find(name); ours {
+		return "", false
+	}
+	return os.LookupEnv(name)
+}
+
+// InFile gives only what a checkout's loop/config sets, whatever the environment says.
+func InFile(checkout string) (map[string]Value, error) {
+	return readFile(filepath.Join(checkout, ConfigPath), ConfigPath, withoutSettings)
+}
+
 // Differ names the settings to which two files give different values. Settings in the environment
 // are left out, since they would hide a difference.
 func Differ(a, b string) ([]string, error) {
 	var sides [2]Values
 	for i, path := range []string{a, b} {
 		var err error
-		sides[i], err = Sources{Config: path}.layer(func(name string) (string, bool) {
-			if _, ours := find(name); ours {
-				return "", false
-			}
-			return os.LookupEnv(name)
-		})
+		sides[i], err = Sources{Config: path}.layer(withoutSettings)
 		if err != nil {
 			return nil, err
 		}

@@ -19,7 +19,7 @@ func Snapshot(from Sources, dir string, now time.Time) error {
 	if err != nil {
 		return err
 	}
-	end := deadlineAt(values.Get("DEADLINE"), started(now))
+	end := DeadlineAt(values.Get("DEADLINE"), started(now))
 	values = append(values,
 		Value{Name: "TASK_BUDGET", Value: formatDollars(values.taskBudget())},
 		Value{Name: "DEADLINE_AT", Value: strconv.FormatInt(end.Unix(), 10)})

@@ -1,0 +1,3 @@
+#!/bin/sh
+# Install, test or remove a schedule.
+exec "$NIGHTSHIFT_HOME/bin/scaffold" schedule "$@"

@@ -1,0 +1,213 @@
+package schedule
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/origin"
+	"nightshift/tools/internal/scaffold"
+	"nightshift/tools/internal/settings"
+)
+
+// Request is what a person asked of `nightshift schedule`, for the checkout that they are in.
+type Request struct {
+	Pass    string
+	With    string // "" for what is installed, or else what this machine has
+	When    When
+	Env     []string // more variables to carry
+	Toolkit string   // OWNER/REPO[@REF], for Actions
+	Print   bool
+	Out     io.Writer
+}
+
+// situation is what every verb starts from.
+type situation struct {
+	from      settings.Sources
+	all, ours []Job
+}
+
+func (r Request) survey() (s situation, err error) {
+	if !slices.Contains(Passes, r.Pass) {
+		return s, cli.Errorf(cli.BadInput, "%q cannot be scheduled", r.Pass).Hint("the choices are %s", strings.Join(Passes, ", "))
+	}
+	if r.With != "" && r.With != "actions" && schedulers[r.With] == nil {
+		return s, cli.Errorf(cli.BadInput, "%q is not a scheduler", r.With).Hint("the choices are launchd, systemd, cron and actions")
+	}
+	if !filepath.IsAbs(os.Getenv("HOME")) {
+		return s, cli.Errorf(cli.BadInput, "cannot find the home folder").Hint("set HOME")
+	}
+	if s.from, err = settings.SourcesAt("."); err != nil {
+		return s, err
+	}
+	s.all, err = known()
+	s.ours = slices.DeleteFunc(slices.Clone(s.all), func(j Job) bool { return !j.is(s.from.Checkout, r.Pass) })
+	return s, err
+}
+
+// prepare checks that the Pass could run here, and settles the scheduler.
+func (r *Request) prepare(s situation) error {
+	if _, err := scaffold.Shipped("loop/" + r.Pass + ".sh"); err != nil {
+		return cli.Errorf(cli.BadInput, "this toolkit has no driver for %s", r.Pass).Hint("schedule land, or install a release that has loop/%s.sh", r.Pass)
+	}
+	_, err := origin.Of(s.from.Checkout)
+	switch {
+	case err != nil || r.With != "":
+	case len(s.ours) > 0:
+		r.With = s.ours[0].With
+	default:
+		r.With, err = native()
+	}
+	return err
+}
+
+// Install schedules a Pass, in place of any earlier schedule for it on this machine.
+func Install(r Request) error {
+	s, err := r.survey()
+	if err != nil {
+		return err
+	}
+	if err := r.prepare(s); err != nil {
+		return err
+	}
+	load := settings.Claim
+	if r.Print || r.With == "actions" {
+		load = settings.Load
+	}
+	values, err := load(s.from)
+	if err != nil {
+		return err
+	}
+	if r.With == "actions" {
+		return installWorkflow(r, &scaffold.Checkout{Root: s.from.Checkout, Out: r.Out}, values)
+	}
+	if r.Toolkit != "" {
+		return cli.Errorf(cli.BadInput, "--toolkit is only for a workflow").Hint("add --with actions, or leave it out")
+	}
+	job, err := newJob(r, s.from, values.Get("STATE_DIR"), s.all)
+	if err != nil {
+		return err
+	}
+	if r.Print {
+		return job.print(r.Out)
+	}
+	if err := job.install(); err != nil {
+		return err
+	}
+	fmt.Fprintf(r.Out, "%s runs %s, by %s (%s).\nIts output goes to %s.\n", job.Pass, job.When.inWords(), job.With, schedulers[job.With].mainFile(job), job.Log)
+	for _, old := range s.ours {
+		if old.With != job.With || old.Name != job.Name {
+			if err := old.remove(r.Out); err != nil {
+				return err
+			}
+		}
+	}
+	fmt.Fprintf(r.Out, "%s\nProve that it can run, for free: nightshift schedule test %s\n", schedulers[job.With].advice(), job.Pass)
+	return nil
+}
+
+func (j Job) print(out io.Writer) error {
+	files, err := schedulers[j.With].files(j)
+	if j.With == "cron" {
+		files = append(files, file{"crontab", cron{}.line(j)})
+	}
+	for _, f := range files {
+		if len(files) > 1 {
+			fmt.Fprintf(out, "# ==> %s\n", f.path)
+		}
+		fmt.Fprint(out, f.text)
+	}
+	return err
+}
+
+// allFiles gives the scheduler's files and our record.
+func (j Job) allFiles() ([]file, error) {
+	files, err := schedulers[j.With].files(j)
+	if err != nil || j.With == "launchd" {
+		return files, err
+	}
+	record, err := json.MarshalIndent(j, "", "  ")
+	return append(files, file{j.recordFile(), string(record) + "\n"}), err
+}
+
+// install puts the earlier files back if it fails, so that what is on disk is what is scheduled.
+func (j Job) install() error {
+	files, err := j.allFiles()
+	if err != nil {
+		return err
+	}
+	var earlier []file
+	var fresh []string
+	for _, f := range files {
+		if text, err := os.ReadFile(f.path); err == nil {
+			earlier = append(earlier, file{f.path, string(text)})
+		} else {
+			fresh = append(fresh, f.path)
+		}
+	}
+	if err = write(files); err == nil {
+		err = schedulers[j.With].load(j)
+	}
+	if err != nil {
+		if len(earlier) > 0 {
+			scaffold.Warn("the earlier schedule may be off until an install succeeds")
+		}
+		return errors.Join(err, erase(fresh...), write(earlier))
+	}
+	return nil
+}
+
+func (j Job) remove(out io.Writer) error {
+	files, err := j.allFiles()
+	if err == nil {
+		err = schedulers[j.With].unload(j)
+	}
+	for i := 0; err == nil && i < len(files); i++ {
+		err = erase(files[i].path)
+	}
+	if err == nil {
+		fmt.Fprintf(out, "Removed the %s schedule that ran %s %s.\n", j.With, j.Pass, j.When.inWords())
+	}
+	return err
+}
+
+// Remove ends a Pass's schedule on this machine, or with Actions deletes its workflow.
+func Remove(r Request) error {
+	s, err := r.survey()
+	if err != nil {
+		return err
+	}
+	jobs := r.chosen(s)
+	for _, job := range jobs {
+		if err := job.remove(r.Out); err != nil {
+			return err
+		}
+	}
+	switch {
+	case s.hasWorkflow(r.Pass) && r.With == "actions":
+		if err := erase(filepath.Join(s.from.Checkout, workflowPath(r.Pass))); err != nil {
+			return err
+		}
+		fmt.Fprintf(r.Out, "Deleted %s. It runs until you commit and push that.\n", workflowPath(r.Pass))
+	case s.hasWorkflow(r.Pass):
+		fmt.Fprintf(r.Out, "%s still runs on GitHub; --with actions deletes it.\n", workflowPath(r.Pass))
+	case len(jobs) == 0:
+		fmt.Fprintf(r.Out, "No such schedule for %s is installed for this checkout.\n", r.Pass)
+	}
+	return nil
+}
+
+func (r Request) chosen(s situation) []Job {
+	return slices.DeleteFunc(slices.Clone(s.ours), func(j Job) bool { return r.With != "" && j.With != r.With })
+}
+
+func (s situation) hasWorkflow(pass string) bool {
+	_, err := os.Lstat(filepath.Join(s.from.Checkout, workflowPath(pass)))
+	return err == nil
+}
