@@ -19,7 +19,7 @@ test: build
 lint:
 	$(GO) vet ./...
 	golangci-lint run
-	shellcheck $(shell_files)
+	shellcheck --check-sourced $$(shfmt -f . | grep -v -e '^bin/' -e '^loop/lib/')
 	shfmt -d $(shell_files)
 
 demo: build

@@ -114,6 +114,18 @@ type Verb struct {
 	Run           func(args []string) error
 }
 
+// Operands makes a Verb that has no flags. Its name is the first word of the synopsis.
+func Operands(helper, synopsis, summary string, least, most int, run func(operands []string) error) Verb {
+	name, _, _ := strings.Cut(synopsis, " ")
+	return Verb{name, summary, func(args []string) error {
+		operands, err := NewFlags(helper+" "+synopsis+"\n\n"+summary).Parse(args, least, most)
+		if err != nil {
+			return err
+		}
+		return run(operands)
+	}}
+}
+
 // Verbs makes the run function of a helper whose first argument names a verb.
 func Verbs(helper string, verbs ...Verb) func(args []string) error {
 	return func(args []string) error {

@@ -6,6 +6,7 @@ package command
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -23,6 +24,7 @@ const (
 	StopFile     = "stop"     // says why the Command must stop in order
 	DeadlineFile = "deadline" // Unix seconds
 	SettingsDir  = "settings" // one file for each setting
+	LeaseFile    = "lease"    // there while the Command holds a reservation
 )
 
 // Marker is in the environment of every process of a Command, with the Command's id as its value.
@@ -108,4 +110,40 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	case <-time.After(d):
 		return nil
 	}
+}
+
+// Lingering is Context for short work that is better finished than cut off, such as a push:
+// after a request to stop it lasts for grace.
+func Lingering(grace time.Duration) (context.Context, context.CancelFunc) {
+	going, release := Context()
+	ctx, cancel := context.WithCancelCause(context.Background())
+	if cause := context.Cause(going); errors.Is(cause, ErrOrphaned) {
+		cancel(cause)
+	}
+	context.AfterFunc(going, func() {
+		cause := context.Cause(going)
+		if !errors.Is(cause, ErrOrphaned) {
+			_ = Sleep(ctx, grace)
+		}
+		cancel(cause)
+	})
+	return ctx, func() { cancel(nil); release() }
+}
+
+// Duration gives a setting that is a length of time, or otherwise outside a Command.
+func Duration(name string, otherwise time.Duration) time.Duration {
+	if d, err := time.ParseDuration(Setting(name)); err == nil {
+		return d
+	}
+	return otherwise
+}
+
+// Write replaces a file of the scratch folder.
+func Write(name, text string) error { return os.WriteFile(Path(name), []byte(text+"\n"), 0o600) }
+
+// Root holds the scratch folders of this account's Commands. It is not in the temporary directory,
+// which a sandboxed agent may write.
+func Root() (string, error) {
+	cache, err := os.UserCacheDir()
+	return filepath.Join(cache, "nightshift", "run"), err
 }

@@ -1,0 +1,43 @@
+#!/bin/sh
+# usage: loop/land.sh [--dry-run [--json]]
+#
+# Land the plan's next tasks, one pull request each, until MAX have landed or something stops it.
+# With --dry-run, list every task's state and say which would be next, changing nothing on GitHub.
+set -u
+unset CDPATH
+NIGHTSHIFT_HOME=$(cd -P "$(dirname "$0")/.." && pwd) || exit 3
+. "$NIGHTSHIFT_HOME/loop/lib/steps.sh"
+
+night() {
+	local landed=0
+	open_command land && switch_is_on || return
+	test "$MAX" = 0 || { read_rules && reserve_plan; } || return
+
+	while test "$landed" -lt "$MAX"; do
+		helper supervise going || return
+		test "$landed" = 0 || switch_is_on || return
+		choose next || return
+		test "$state" = finished && {
+			record note "no task of $PLAN is left" || return
+			break
+		}
+		land_task || return
+		landed=$((landed + 1))
+	done
+	halt 0 "done: $landed task(s) landed tonight"
+}
+
+dry_run() {
+	open_repository || return
+	config_is_pushed || cat "$why" >&2
+	helper plan-state list "$@" || return
+	test $# != 0 || switch_is_on
+}
+
+case $* in
+'') begin "$0" && night ;;
+--dry-run | '--dry-run --json') begin "$0" "$@" && shift && dry_run "$@" ;;
+-h | --help) usage 0 ;;
+*) usage 2 ;;
+esac
+finish $?

@@ -1,0 +1,117 @@
+# The sessions that cost money: the generator, which does the work, and the skeptic, which doubts it.
+
+# run_agent JOB ROLE PURPOSE CAP KEEP TIMEOUT OPTION...: run $run/prompt. Status 0 means that the
+# session had its turn, however it ended; the fact `session` is the name of its files.
+run_agent() {
+	local job="$1" role="$2" purpose="$3" cap="$4" keep="$5" timeout="$6" name budget result status
+	shift 6
+	learn "$job" session '' && claude_settings "$(fact "$job" base)" || return
+	set -- --claude-settings "$run/claude.json" "$@"
+	for _ in 1 2 3; do
+		name=$(next_name "$job" "$role" .prompt.md)
+		session ready "$@" && budget=$(lease spend "$job" "$cap" "$keep") &&
+			try cp "$run/prompt" "$job/$name.prompt.md" &&
+			stage "$job" "$role" && learn "$job" session "$name" || return
+		result=$(session agent --role "$role" --task "$(fact "$job" id)" --round "$(fact "$job" round)" \
+			--dir "$(fact "$job" worktree)" --prompt "$job/$name.prompt.md" --out "$job/$name" \
+			--budget "$budget" --timeout "$timeout" "$@")
+		status=$?
+		aside settle "$job" "$name" "${result#* }" "$(test "$status" -le 1 && echo "$purpose")" ||
+			{ cp "$why.aside" "$why" && return 3; }
+		test "${result% *}" = limit || break
+	done
+	learn "$job" outcome "${result% *}"
+	test "$status" -le 1 || return "$status"
+}
+
+# claude_settings COMMIT: the base's are the only ones that count.
+claude_settings() {
+	test "$HARNESS" = claude || test "$SKEPTIC_HARNESS" = claude || return 0
+	from_base "$1" .claude/settings.json >"$run/claude.json" || return
+	test -s "$run/claude.json" || echo '{}' >"$run/claude.json"
+}
+
+# settle JOB NAME COST PURPOSE
+settle() {
+	undo_tampering "$1" && lease settle "$1" "${3:-unknown}" "$4" || return
+	! test -f "$1/$2.json" || record session --job "$1" "$1/$2.json"
+}
+
+# generate JOB PURPOSE: one more generator session, if the job has one left for that purpose.
+generate() {
+	local job="$1" purpose="$2" round status
+	round=$(lease round "$job" "$purpose") && learn "$job" round "$round" || return
+	if test "$round" = 0 && ! has_work "$job"; then
+		: >"$job/failure.md"
+	else
+		note "$job" "$(headline "$job/failure.md")" || return
+	fi
+	# A set-up that the work has broken is the generator's to mend.
+	prepare "$job" "$(fact "$job" head)" || test $? = 1 || return 3
+	offer_branch "$job" &&
+		gate policy --dir "$(fact "$job" worktree)" --base "$(fact "$job" base)" --brief "$job/brief.md" &&
+		compose generator "$job" "$run/prompt" &&
+		learn "$job" setback '' tampered '' || return
+	run_agent "$job" generator "$purpose" "$GEN_BUDGET" "$SKEPTIC_BUDGET" "$GEN_TIMEOUT"
+	status=$?
+	if test "$status" != 0; then
+		knows "$job" session && aside collect "$job"
+		aside move_to "$job" "$(fact "$job" head)"
+		aside set_head "$job" "$(fact "$job" head)"
+		return "$status"
+	fi
+	collect "$job"
+}
+
+# offer_branch JOB: put the worktree on the job's branch, ready for what the session must do.
+offer_branch() {
+	local job="$1" head base published
+	head=$(fact "$job" head) base=$(fact "$job" base)
+	work "$job" checkout -q -B "$(fact "$job" branch)" "$head" || return
+	if knows "$job" conflict; then
+		work_says "$job" merge -q --no-ff --no-commit "$base" >/dev/null || test $? = 1 || return 3
+	elif knows "$job" withheld; then
+		# Its commits can never be pushed, however they are mended, so only their changes go on.
+		published=$(last_published "$job") && work "$job" reset -q --soft "$published" || return
+		contains "$job" "$published" "$base" || echo "$base" >"$(fact "$job" admin)/MERGE_HEAD"
+	fi
+}
+
+last_published() {
+	if knows "$1" pushed; then
+		fact "$1" pushed
+	else
+		work "$1" merge-base "$(fact "$1" base)" "$(fact "$1" head)"
+	fi
+}
+
+# collect JOB: all that the generator left, committed or not, becomes the job's head.
+collect() {
+	local job="$1" old head published
+	old=$(fact "$job" head)
+	head=$(commit_leftovers "$job" "$(fact "$job" subject)") || return
+	if ! contains "$job" "$head" "$old"; then
+		# It rewrote history. What is on GitHub stays, because we never force a push.
+		keep "$job" "$old" >/dev/null && published=$(last_published "$job") || return
+		contains "$job" "$head" "$published" ||
+			head=$(work "$job" commit-tree -p "$published" -m "$(fact "$job" subject)" "$head^{tree}") || return
+	fi
+	work "$job" checkout -q -f --detach "$head" && set_head "$job" "$head" &&
+		learn "$job" report "$(fact "$job" session).md" conflict '' owed '' withheld '' kept '' screened ''
+}
+
+# review JOB: status 1 is a refutation, or no verdict.
+review() {
+	local job="$1" head status
+	head=$(fact "$job" head)
+	move_to "$job" "$head" && compose skeptic "$job" "$run/prompt" "$job/diff-$head" &&
+		run_agent "$job" skeptic '' "$SKEPTIC_BUDGET" 0 "$SKEPTIC_TIMEOUT" --read-only --readable "$job/diff-$head" &&
+		learn "$job" review "$(fact "$job" session).md" &&
+		move_to "$job" "$head" && set_head "$job" "$head" || return
+	test "$(fact "$job" outcome)" = finished ||
+		fail "$job" "the skeptic gave no verdict" "Its session ended early: $(fact "$job" outcome)." || return
+	helper check-parse review "$job/$(fact "$job" review)" "$job/excerpt.md"
+	status=$?
+	test "$status" = 1 || return "$status"
+	fail_with "$job" "$job/excerpt.md"
+}

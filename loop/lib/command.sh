@@ -1,0 +1,90 @@
+# How a Command starts, calls its helpers and ends.
+
+# begin DRIVER ARGUMENT...: start again under supervise, unless that is our parent already.
+begin() {
+	local parent=
+	unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_COMMON_DIR GIT_NAMESPACE
+	export NIGHTSHIFT_HOME
+	run=${NIGHTSHIFT_RUN:-}
+	test -f "$run/pid" && read -r parent <"$run/pid"
+	if test "$parent" != "$PPID"; then
+		test -x "$NIGHTSHIFT_HOME/bin/supervise" || {
+			echo "nightshift: the toolkit is not built: run make build in $NIGHTSHIFT_HOME" >&2
+			exit 2
+		}
+		exec "$NIGHTSHIFT_HOME/bin/supervise" run -- sh "$@"
+	fi
+	why=$run/why
+}
+
+# usage STATUS: print the comment at the top of the driver, and leave.
+usage() {
+	sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&$(($1 == 0 ? 1 : 2))
+	exit "$1"
+}
+
+# halt STATUS REASON [REMEDY]
+halt() {
+	printf 'nightshift: %s\n' "$2" ${3:+"hint: $3"} >"$why"
+	return "$1"
+}
+
+# try COMMAND...: run a program whose failure means that we could not find out.
+try() {
+	"$@" 2>"$why" || return 3
+}
+
+# aside STEP...: tidy up without losing the reason for stopping.
+aside() {
+	local why="$why.aside"
+	"$@"
+}
+
+helper() {
+	local name="$1"
+	shift
+	"$NIGHTSHIFT_HOME/bin/$name" "$@" 2>"$why"
+}
+
+compose() { helper compose "$@"; }
+forge() { helper forge "$@"; }
+gate() { helper gate "$@"; }
+lease() { helper lease "$@"; }
+record() { helper record "$@"; }
+session() { helper session "$@"; }
+
+# unattended: from here on, sit out an outage rather than report it at once.
+unattended() {
+	echo yes >"$run/patient"
+}
+
+on_terminal() {
+	test -t 1 || test -t 2
+}
+
+# finish STATUS: give back the reservations, say why, and exit.
+finish() {
+	local status="$1" outage=
+	if test "$status" != 0 && ! test -s "$why"; then
+		halt 3 "a step failed and gave no reason" ||
+			test -s "$why" || echo "nightshift: the disk that holds $run is full: free some space" >&2
+	fi
+	test "$status" = 3 && outage=outage
+	test -f "$run/lease" && aside lease release $outage
+	if test -f "$run/record"; then
+		aside record stop --status "$status" --why "$why" || cat "$why.aside" >&2
+		aside notify || cat "$why.aside" >&2
+	else
+		cat "$why" >&2
+	fi
+	exit $((status == 4 ? 0 : status))
+}
+
+notify() {
+	test -n "$NOTIFY_CMD" || return 0
+	helper report morning --command "$NIGHTSHIFT_COMMAND" >"$run/morning" &&
+		gate redact <"$run/morning" >"$run/notice" || return
+	session run --role notify --dir "$checkout" --timeout 2m --stdin "$run/notice" \
+		--out "$STATE_DIR/notify.log" --command "$NOTIFY_CMD" >/dev/null ||
+		halt 1 "NOTIFY_CMD failed" "its output is in $STATE_DIR/notify.log"
+}

@@ -1,0 +1,58 @@
+# Show a job on GitHub: as a pull request that is to merge, or as a draft that asks for help.
+
+deliver() {
+	local job="$1"
+	test "$(fact "$job" delivered)" = "$(fact "$job" head)" && return
+	publish "$job" land && learn "$job" delivered "$(fact "$job" head)"
+}
+
+# publish JOB LABEL
+publish() {
+	local job="$1" before
+	before=$(fact "$job" shown)
+	compose pull "$job" "$2" && forge publish "$job" "$2" || return
+	! knows "$job" answer || lease published "$job" || return
+	test -n "$before" || { record pr --job "$job" "$(fact "$job" url)" && learn "$job" shown yes; }
+}
+
+# block JOB: push what may be pushed, and open a draft with the evidence in JOB/failure.md.
+block() {
+	local job="$1" reason standing
+	reason=$(headline "$job/failure.md")
+	knows "$job" screened || screen "$job" || return
+	if knows "$job" withheld; then
+		standing=$(keep "$job" "$(fact "$job" head)") && learn "$job" kept "$standing" || return
+	fi
+	# GitHub opens no pull request without a commit.
+	standing=$(fact "$job" safe)
+	knows "$job" withheld || test -z "$standing" && standing=$(fact "$job" pushed)
+	if test -z "$standing" || contains "$job" "$(fact "$job" base)" "$standing"; then
+		standing=$(empty_commit "$(fact "$job" base)" "Hold a place for $(fact "$job" name)") || return
+	fi
+	learn "$job" safe "$standing" && lease fail "$job" && publish "$job" land:blocked &&
+		drop_branch "$job" && record blocked --job "$job" -- "$reason" || return
+	learn "$job" setback ''
+	halt 1 "$(fact "$job" name) is blocked" "the evidence is in $(fact "$job" url)"
+}
+
+# empty_commit PARENT MESSAGE
+empty_commit() {
+	clone_git commit-tree -p "$1" -m "$2" "$1^{tree}"
+}
+
+# answer_retry JOB: consume land:retry. Each part can be repeated, and the label goes last.
+answer_retry() {
+	local job="$1" old
+	if knows "$job" afresh; then
+		if old=$(work_says "$job" rev-parse -q --verify "refs/heads/$(fact "$job" branch)"); then
+			keep "$job" "$old" >/dev/null && drop_branch "$job" || return
+		fi
+		! knows "$job" pr || forge close "$(fact "$job" pr)" && learn "$job" pr '' || return
+	fi
+	lease restart "$job" || return
+	knows "$job" asked || return 0
+	! knows "$job" discard ||
+		note "$job" "starting again; the old work is on kept/$(fact "$job" branch)-$(printf %.7s "$(fact "$job" discard)")" || return
+	! knows "$job" pr || forge label "$(fact "$job" pr)" land || return
+	forge unlabel "$(fact "$job" asked)" land:blocked land:retry land:fresh
+}

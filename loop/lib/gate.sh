@@ -1,0 +1,125 @@
+# The gate: the loop's own check, the verifier and the skeptic, all on one commit.
+#
+# Facts: `conflict`, the base does not merge in; `owed`, the purpose of a session that is due
+# whatever the gate says; `tampered`, git's configuration was changed; `reviewed`, a commit that only
+# adds a clean merge of the base to one that passed; `screened`, the loop's own verdict on head.
+
+# pass_gate JOB: judge the work and have it repaired, until it passes or no repair is left.
+pass_gate() {
+	local job="$1" status purpose
+	! knows "$job" owed && ! knows "$job" conflict && lease passed "$job" && return
+	test -d "$run/green" || base_is_green "$job" || return
+	until judge "$job"; do
+		status=$?
+		test "$status $(fact "$job" setback)" = "1 failed" || return "$status"
+		purpose=$(fact "$job" owed)
+		base_is_green "$job" && generate "$job" "${purpose:-gate}" && merge_base "$job" || return
+	done
+	lease pass "$job" && drop_branch "$job"
+}
+
+judge() {
+	local job="$1" log status
+	if knows "$job" owed || knows "$job" conflict; then
+		setback "$job" failed
+		return
+	fi
+	screen "$job" || return
+	test "$(fact "$job" screened)" = clean || fail_with "$job" "$job/gate.md" || return
+	untampered "$job" || return
+	has_work "$job" || fail "$job" "there is no work" "The branch has no change from $BASE." || return
+	work_says "$job" diff-tree -r --quiet -G'^>{7} [0-9a-f]{40}$' "$(fact "$job" base)" "$(fact "$job" head)" ||
+		fail "$job" "a conflict is not resolved" "Conflict markers are still in the files." || return
+
+	log=$(next_name "$job" check .log).log
+	: >"$job/excerpt.md"
+	verify "$job" "$(fact "$job" head)" verifier "$log"
+	status=$?
+	test -f "$job/$log" && learn "$job" check "$log"
+	test "$status" = 1 && test -s "$job/excerpt.md" && { fail_with "$job" "$job/excerpt.md" || return; }
+	test "$status" = 0 || return "$status"
+	untampered "$job" || return
+
+	test "$(fact "$job" reviewed)" = "$(fact "$job" head)" && return
+	review "$job" && untampered "$job"
+}
+
+# screen JOB: the loop's own check. Nothing is pushed that it has not seen.
+screen() {
+	local job="$1" dir base head pushed verdict
+	dir=$(fact "$job" worktree) base=$(fact "$job" base) pushed=$(fact "$job" pushed)
+	if test "$(fact "$job" head)" = "$base"; then
+		learn "$job" screened clean
+		return
+	fi
+	head=$(gate restamp --dir "$dir" --head "$(fact "$job" head)" --keep "$base" ${pushed:+--keep "$pushed"}) || return
+	test "$head" = "$(fact "$job" head)" || set_head "$job" "$head" || return
+	verdict=$(gate judge --dir "$dir" --base "$base" --head "$head" ${pushed:+--pushed "$pushed"} \
+		--brief "$job/brief.md" --out "$job/gate.md")
+	case $verdict in
+	clean | breach) learn "$job" screened "$verdict" safe "$head" ;;
+	withhold) verdict=$(keep "$job" "$head") && learn "$job" screened withhold withheld yes kept "$verdict" ;;
+	*) return 3 ;;
+	esac
+}
+
+untampered() {
+	! knows "$1" tampered ||
+		fail "$1" "git's configuration was changed" \
+			"The change was undone. Neither a session nor the verifier may set: $(fact "$1" tampered)"
+}
+
+has_work() {
+	local base head
+	base=$(fact "$1" base) head=$(fact "$1" head)
+	test "$head" != "$base" && ! work_says "$1" diff-tree -r --quiet "$base" "$head"
+}
+
+# catch_up JOB: take in what people pushed to the branch, and then the base.
+catch_up() {
+	local job="$1" head pushed merged
+	head=$(fact "$job" head) pushed=$(fact "$job" pushed)
+	if knows "$job" follow || { test -n "$pushed" && ! contains "$job" "$head" "$pushed"; }; then
+		if knows "$job" follow || contains "$job" "$pushed" "$head"; then
+			merged=$pushed
+		elif ! merged=$(merge_commit "$job" "$head" "$pushed" "Merge what was pushed meanwhile"); then
+			merged=$(keep "$job" "$head") &&
+				note "$job" "a person's push conflicts with unpushed work, which is kept at $merged in $clone" || return
+			merged=$pushed
+		fi
+		set_head "$job" "$merged" && learn "$job" follow '' safe '' owed '' conflict '' withheld '' kept '' screened '' || return
+	fi
+	# A merge queue tests the merged tree itself, and a push would take us out of it.
+	uses_queue && ! knows "$job" owed && ! knows "$job" behind && lease passed "$job" && return
+	learn "$job" base "$(fact "$job" tip)" && merge_base "$job"
+}
+
+# merge_base JOB: so that the tree that is judged is the tree that would land.
+merge_base() {
+	local job="$1" head base merged status
+	head=$(fact "$job" head) base=$(fact "$job" base)
+	contains "$job" "$head" "$base" && return
+	contains "$job" "$base" "$head" && { set_head "$job" "$base" && learn "$job" safe '' && return; }
+	merged=$(merge_commit "$job" "$head" "$base" "Merge $BASE")
+	status=$?
+	if test "$status" = 1; then
+		# The first try at a conflict is not a repair: the task did nothing wrong.
+		test "$(fact "$job" conflicted)" = "$base" || learn "$job" owed conflict conflicted "$base" || return
+		learn "$job" conflict yes || return
+		fail "$job" "the work conflicts with $BASE" "The base is being merged in. Resolve each conflict, keeping what both sides meant:
+$(sed 1d "$job/merge-tree")"
+		learn "$job" setback ''
+		return
+	fi
+	test "$status" = 0 || return "$status"
+	! knows "$job" behind && work_says "$job" diff-tree -r --quiet "$head" "$merged" && return
+	lease passed "$job" && learn "$job" reviewed "$merged"
+	set_head "$job" "$merged" && learn "$job" behind '' screened '' && note "$job" "$BASE moved, and is merged in"
+}
+
+# merge_commit JOB OURS THEIRS MESSAGE: print the merge. Status 1 is a conflict.
+merge_commit() {
+	work_says "$1" merge-tree --write-tree --name-only --no-messages "$2" "$3" >"$1/merge-tree" ||
+		return $(($? == 1 ? 1 : 3))
+	work "$1" commit-tree -p "$2" -p "$3" -m "$4" "$(headline "$1/merge-tree")"
+}

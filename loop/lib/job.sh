@@ -1,0 +1,90 @@
+# A job is a directory: brief.md, the evidence of each step, and one-line facts in .facts/.
+#
+# Whoever makes the job gives these facts:
+#   id name title     3, "task 3", and its heading
+#   branch subject    the branch, and the title of its pull request
+#   marker source     the first line of that pull request, and a phrase for where the job came from
+#   base tip pushed   the base that the work is judged against; the base and the branch on GitHub
+#   pr url thread     the open pull request; the one whose comments count
+#   asked answer      the pull request that has land:retry; the same once that is consumed
+#   start afresh      what a retry goes on from, or that it does not; discard is what it sets aside
+#
+# The steps add these. Commits are named here and not by ref, because a session can move any ref.
+#   worktree admin    where the work is done, and git's folder for it
+#   head safe         the work; its newest commit that may be pushed
+#   withheld kept     the work must never be pushed; the ref that keeps it
+#   conflict tampered reviewed owed   see lib/gate.sh
+#   report review check               the newest generator report, skeptic report and verifier log
+#   setback           why a step returned 1, if the pipeline has an answer to it
+
+# fact JOB NAME
+fact() {
+	local value=
+	test -f "$1/.facts/$2" && IFS= read -r value <"$1/.facts/$2"
+	printf '%s\n' "$value"
+}
+
+# knows JOB NAME: is the fact set?
+knows() {
+	local value=
+	test -f "$1/.facts/$2" && read -r value <"$1/.facts/$2"
+	test -n "$value"
+}
+
+# learn JOB NAME VALUE [NAME VALUE]...
+learn() {
+	local job="$1"
+	shift
+	while test $# != 0; do
+		try printf '%s\n' "$2" >"$job/.facts/$1" || return 3
+		shift 2
+	done
+}
+
+# setback JOB KIND: see lib/pipeline.sh.
+setback() {
+	learn "$1" setback "$2" && return 1
+}
+
+# fail JOB HEADLINE [DETAIL]: the work is not good enough.
+fail() {
+	try printf '%s\n\n%s\n' "$2" "${3:-}" >"$1/failure.md" && setback "$1" failed
+}
+
+# fail_with JOB FILE: the same, from a file whose first line is the headline.
+fail_with() {
+	try cp "$2" "$1/failure.md" && setback "$1" failed
+}
+
+headline() {
+	local line=
+	IFS= read -r line <"$1"
+	printf '%s\n' "$line"
+}
+
+# next_name JOB STEM SUFFIX: print STEM-N for the first N whose file is not there yet.
+next_name() {
+	local n=0
+	while test -e "$1/$2-$n$3"; do
+		n=$((n + 1))
+	done
+	echo "$2-$n"
+}
+
+# open_job DRAFT WORKTREE: give a described job its run directory, and print nothing; $run/job names it.
+open_job() {
+	local draft="$1" job
+	record job --id "$(fact "$draft" id)" --name "$(fact "$draft" name)" --title "$(fact "$draft" title)" || return
+	IFS= read -r job <"$run/job"
+	try cp -R "$draft/." "$job" && learn "$job" worktree "$WORKTREE/$2"
+}
+
+stage() {
+	local job="$1"
+	shift
+	record stage --job "$job" -- "$@"
+}
+
+note() {
+	record note --job "$1" -- "$2"
+}

@@ -1,0 +1,64 @@
+# Wait for CI, merge the judged commit, and check that the tested tree is what landed.
+
+watch_ci() {
+	local job="$1" rerun=
+	# A flaky check gets one more run before it gets a session.
+	lease round "$job" ci >/dev/null && rerun=rerun
+	stage "$job" ci && forge ci-wait "$job" $rerun >>"$job/merge.log"
+}
+
+merge() {
+	local job="$1" status
+	stage "$job" merge || return
+	if uses_queue; then
+		switch_is_on && forge enqueue "$job" >>"$job/merge.log"
+		return
+	fi
+	# GitHub can pin the head of a merge but not its base, so merges take turns.
+	lease take-turn || return
+	merge_in_turn "$job" && return
+	status=$?
+	aside lease leave-turn
+	return "$status"
+}
+
+merge_in_turn() {
+	local job="$1"
+	refetch "$job" || return
+	test "$(fact "$job" tip) $(fact "$job" pushed)" = "$(fact "$job" base) $(fact "$job" head)" ||
+		setback "$job" moved || return
+	switch_is_on && helper supervise going && forge merge "$job" >>"$job/merge.log"
+}
+
+# refetch JOB: if GitHub had all of the work, then whatever a person made of the branch is the work now.
+refetch() {
+	local job="$1" before
+	before=$(fact "$job" pushed)
+	forge fetch "$job" || return
+	test "$(fact "$job" pushed)" = "$before" && return
+	learn "$job" safe '' || return
+	test "$(fact "$job" head)" = "$before" && knows "$job" pushed && learn "$job" follow yes
+	return 0
+}
+
+# landed JOB ours|theirs|unacknowledged: who merged it; the last if GitHub still shows it open.
+landed() {
+	local job="$1" merge same=yes keep=
+	record landed --job "$job" || return
+	case $2 in
+	theirs) note "$job" "a person merged it" ;;
+	unacknowledged) keep='keep-branch' && note "$job" "it is on $BASE, though GitHub shows it open: close $(fact "$job" url)" ;;
+	esac || return
+	lease landed "$job" $keep && drop_branch "$job" && forge fetch "$job" || return
+	if test "$2" = ours && ! uses_queue; then
+		merge=$(fact "$job" merge)
+		work_says "$job" diff-tree -r --quiet "$merge" "$(fact "$job" head)" || same=$?
+		case $same in
+		yes) known_green "$merge" || return ;;
+		1) halt 1 "$(fact "$job" name) landed, but not as the tree that was tested" \
+			"$BASE moved at the moment of the merge; the next start runs the verifier on it" || return ;;
+		*) return 3 ;;
+		esac
+	fi
+	work "$job" checkout -q -f --detach "$(fact "$job" tip)"
+}

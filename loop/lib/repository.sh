@@ -1,0 +1,110 @@
+# Find the repository, its private clone, its settings and its switch.
+
+# snapshot OPTION...: settle the settings, and read those that the shell uses.
+snapshot() {
+	helper settings snapshot --out "$run/settings" --checkout "$checkout" --repo "$repo" "$@" || return
+	PLAN=$(setting PLAN) BASE=$(setting BASE) MAX=$(setting MAX) DEADLINE_AT=$(setting DEADLINE_AT)
+	WORKTREE=$(setting WORKTREE) STATE_DIR=$(setting STATE_DIR)
+	HARNESS=$(setting HARNESS) SKEPTIC_HARNESS=$(setting SKEPTIC_HARNESS)
+	GEN_BUDGET=$(setting GEN_BUDGET) GEN_TIMEOUT=$(setting GEN_TIMEOUT)
+	SKEPTIC_BUDGET=$(setting SKEPTIC_BUDGET) SKEPTIC_TIMEOUT=$(setting SKEPTIC_TIMEOUT)
+	CHECK_CMD=$(setting CHECK_CMD) CHECK_TIMEOUT=$(setting CHECK_TIMEOUT)
+	SETUP_CMD=$(setting SETUP_CMD) NOTIFY_CMD=$(setting NOTIFY_CMD)
+	clone=$WORKTREE/clone.git
+}
+
+setting() {
+	local line
+	while IFS= read -r line; do
+		printf '%s\n' "$line"
+	done <"$run/settings/$1"
+}
+
+# find_repository: the checkout's own config only tells us where to look for the real one.
+find_repository() {
+	checkout=$(git rev-parse --show-toplevel 2>/dev/null) ||
+		halt 2 "this is not a git checkout" "run it in your repository" || return
+	repo=$(forge repo) || return
+	echo "$repo" >"$run/repo"
+	if test -f "$checkout/loop/config"; then
+		snapshot --lenient --config "$checkout/loop/config"
+	else
+		snapshot
+	fi
+}
+
+# fetch_settings: update the private clone, and take the settings from the base branch.
+fetch_settings() {
+	local found branch before
+	# The base's config may name another base or another folder, which is then asked in turn.
+	for _ in 1 2; do
+		found=$(forge clone "$checkout") || return
+		branch=${found% *} base_commit=${found#* }
+		before=$branch:$WORKTREE
+		from_base "$base_commit" loop/config >"$run/config" || return
+		snapshot --config "$run/config" --name "$branch:loop/config" --default "BASE=$branch" || return
+		test "$before" = "$BASE:$WORKTREE" && return
+	done
+	halt 2 "loop/config on $branch names another BASE or WORKTREE" "make the branches agree"
+}
+
+# from_base COMMIT PATH: print a file, or nothing if the commit has none.
+from_base() {
+	local blob
+	blob=$(clone_git ls-tree --object-only "$1" -- "$2") || return
+	test -z "$blob" || clone_git cat-file blob "$blob"
+}
+
+clone_git() {
+	try env GIT_COMMITTER_NAME=nightshift git --no-replace-objects --git-dir="$clone" "$@"
+}
+
+open_repository() {
+	find_repository && fetch_settings
+}
+
+# open_command DRIVER: open the repository and the Command's record. A start that fails is recorded too.
+open_command() {
+	local status
+	find_repository || return
+	on_terminal || unattended
+	fetch_settings
+	status=$?
+	echo "$DEADLINE_AT" >"$run/deadline"
+	if test "$status" != 0; then
+		aside record open --driver "$1" --repo "$repo"
+		return "$status"
+	fi
+	record open --driver "$1" --repo "$repo" || return
+	unattended
+	config_is_pushed && return
+	# Someone at a terminal has most likely just edited it, and expects the edit to count.
+	on_terminal && return 1
+	record note "the checkout's loop/config differs from the one on $BASE, which is the one that counts"
+}
+
+config_is_pushed() {
+	local names
+	test -f "$checkout/loop/config" || return 0
+	cmp -s "$checkout/loop/config" "$run/config" && return
+	names=$(helper settings differ "$checkout/loop/config" "$run/config") ||
+		halt 1 "the checkout's loop/config differs from the one on $BASE${names:+, in $names}" \
+			"only the one on GitHub counts: commit and push yours, or pull"
+}
+
+# switch_is_on: read LANDING_STATE.
+switch_is_on() {
+	local state
+	state=$(forge switch) || return
+	test "$state" = run || halt 4 frozen "\`nightshift run\` lets the next night work"
+}
+
+# read_rules: find out, before any money is spent, whether anything could merge.
+read_rules() {
+	forge rules >"$run/method"
+}
+
+uses_queue() {
+	local method
+	read -r method <"$run/method" && test "$method" = queue
+}

@@ -1,0 +1,80 @@
+# Set a commit up and run the verifier on it. A failure is status 1, explained in JOB/excerpt.md.
+
+# run_command JOB ROLE COMMIT LOG COMMAND: print its exit status, or `timeout`.
+run_command() {
+	local job="$1" status usual=
+	test "$3" = "$(fact "$job" base)" && usual=usual
+	session run --role "$2" --task "$(fact "$job" id)" --round "$(fact "$job" round)" \
+		--dir "$(fact "$job" worktree)" --timeout "$CHECK_TIMEOUT" --out "$4" --command "$5"
+	status=$?
+	aside undo_tampering "$job" $usual || halt 3 "cannot restore the configuration of $clone" || return
+	test "$status" -le 1 || return "$status"
+}
+
+# prepare JOB COMMIT: check it out, with its submodules and large files, and run SETUP_CMD.
+prepare() {
+	local job="$1" commit="$2" dir log result
+	dir=$(fact "$job" worktree)
+	move_to "$job" "$commit" || return
+	test "$(fact "$job" prepared)" = "$commit" && return
+	if test -f "$dir/.gitmodules"; then
+		forge git "$dir" -- submodule update -q --init --recursive --force && restore_config || return
+	fi
+	if work_says "$job" grep -q --cached 'filter=lfs' -- ':(glob)**/.gitattributes'; then
+		forge git "$dir" -- lfs pull nightshift && restore_config || return
+	fi
+	if test -n "$SETUP_CMD"; then
+		log=$job/$(next_name "$job" setup .log).log
+		stage "$job" setup && result=$(run_command "$job" setup "$commit" "$log" "$SETUP_CMD") || return
+		if test "$result" != 0; then
+			printf 'SETUP_CMD failed (%s)\n\n' "$result" >"$job/excerpt.md"
+			helper check-parse excerpt "$log" >>"$job/excerpt.md" && learn "$job" log "$log" && return 1
+			return 3
+		fi
+		test "$commit" != "$(fact "$job" base)" || ignore_setup_output "$job" || return
+		move_to "$job" "$commit" || return
+	fi
+	learn "$job" prepared "$commit"
+}
+
+restore_config() {
+	try cp "$run/gitconfig" "$clone/config"
+}
+
+# What the base's own set-up leaves untracked is no part of any task, and must not be cleaned away.
+ignore_setup_output() {
+	try mkdir -p "$clone/info" && : >"$clone/info/exclude" &&
+		work "$1" -c core.quotePath=false ls-files --others --directory --exclude-standard >"$run/setup-output" &&
+		try sed 's/[][*?\\ ]/\\&/g; s|^|/|' "$run/setup-output" >"$clone/info/exclude"
+}
+
+# verify JOB COMMIT STAGE NAME: the log is JOB/NAME.
+verify() {
+	local job="$1" commit="$2" log="$1/$4" result
+	prepare "$job" "$commit" && stage "$job" "$3" &&
+		result=$(run_command "$job" verifier "$commit" "$log" "$CHECK_CMD") &&
+		learn "$job" log "$log" || return
+	helper check-parse verifier --exit "$result" "$log" "$job/excerpt.md"
+}
+
+# base_is_green JOB: a task is not blamed, and no money is spent, while the base itself is red.
+base_is_green() {
+	local job="$1" base status
+	base=$(fact "$job" base)
+	test -e "$run/green/$base" && return
+	: >"$job/excerpt.md"
+	verify "$job" "$base" base "$(next_name "$job" base .log).log"
+	status=$?
+	if test "$status" = 1 && test -s "$job/excerpt.md"; then
+		halt 1 "$BASE is red: $(headline "$job/excerpt.md")" "no task is to blame; mend $BASE, starting from $(fact "$job" log)"
+		setback "$job" ''
+		return
+	fi
+	test "$status" = 0 || return "$status"
+	known_green "$base"
+}
+
+known_green() {
+	test -d "$run/green" || try mkdir "$run/green" || return
+	: >"$run/green/$1"
+}

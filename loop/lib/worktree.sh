@@ -1,0 +1,119 @@
+# A job's worktree. It is on the job's branch only while a generator works in it, so whatever a
+# verifier or a skeptic leaves behind never becomes part of the work.
+
+# work_says JOB ARGUMENT...: run git in the worktree, for a question whose status 1 means no.
+work_says() {
+	local dir
+	IFS= read -r dir <"$1/.facts/worktree"
+	shift
+	GIT_COMMITTER_NAME=nightshift GIT_LFS_SKIP_SMUDGE=1 git --no-replace-objects -C "$dir" \
+		-c core.hooksPath=/dev/null -c core.fsmonitor=false "$@" 2>"$why"
+}
+
+# work JOB ARGUMENT...: the same, for a command that must succeed.
+work() {
+	work_says "$@" || return 3
+}
+
+# contains JOB COMMIT ANCESTOR
+contains() {
+	test "$2" = "$3" || work_says "$1" merge-base --is-ancestor "$3" "$2"
+}
+
+# open_worktree JOB: reuse the last job's, so that build output survives, or else make one.
+open_worktree() {
+	local job="$1" dir
+	dir=$(fact "$job" worktree)
+	find_admin "$job" && rescue "$job" && return
+	if test -e "$dir"; then
+		try mv "$dir" "$dir.broken-$NIGHTSHIFT_COMMAND" &&
+			note "$job" "git cannot use the worktree; its files are now in $dir.broken-$NIGHTSHIFT_COMMAND" || return
+	fi
+	forge add-worktree "$dir" "$(fact "$job" base)" && find_admin "$job"
+}
+
+find_admin() {
+	local link dir
+	dir=$(fact "$1" worktree)
+	test -f "$dir/.git" && IFS= read -r link <"$dir/.git" && test -f "${link#gitdir: }/HEAD" &&
+		learn "$1" admin "${link#gitdir: }"
+}
+
+# rescue JOB: save what a killed run left in the worktree.
+rescue() {
+	local job="$1" admin on commit
+	admin=$(fact "$job" admin)
+	read -r on <"$admin/HEAD"
+	# The reservation is ours, so whoever held these locks is dead.
+	try rm -f "$admin/index.lock" "$admin/HEAD.lock" "$clone/${on#ref: }.lock" "$clone/refs/heads/$(fact "$job" branch).lock" || return
+	is_clean_at "$job" "$(fact "$job" base)" && return
+	commit=$(commit_leftovers "$job" "Keep what an interrupted run left") || return
+	work "$job" update-ref HEAD "$commit" &&
+		try rm -rf "$admin/rebase-merge" "$admin/rebase-apply" "$admin/sequencer" || return
+	contains "$job" "$(fact "$job" base)" "$commit" || keep "$job" "$commit" >/dev/null
+}
+
+is_clean_at() {
+	test "$(work "$1" status --porcelain=v2 --branch --untracked-files=normal)" = "# branch.oid $2
+# branch.head (detached)"
+}
+
+# keep JOB COMMIT: give a commit a ref for good, and print it.
+keep() {
+	local ref
+	ref=refs/kept/$(fact "$1" branch)/$2
+	try rm -f "$clone/$ref.lock" && work "$1" update-ref "$ref" "$2" && echo "$ref"
+}
+
+# commit_leftovers JOB MESSAGE: print a commit that holds the worktree as it is.
+commit_leftovers() {
+	local job="$1" head tree merging=
+	head=$(work_says "$job" rev-parse -q --verify HEAD) || head=$(fact "$job" base)
+	test -f "$(fact "$job" admin)/MERGE_HEAD" && read -r merging <"$(fact "$job" admin)/MERGE_HEAD"
+	# A new index, because the old one may have been told to overlook a file.
+	work "$job" read-tree "$head" && work "$job" add -A || return
+	if test -z "$merging" && work_says "$job" diff-index --cached --quiet "$head"; then
+		echo "$head"
+		return
+	fi
+	tree=$(work "$job" write-tree) &&
+		work "$job" commit-tree -p "$head" ${merging:+-p "$merging"} -m "$2" "$tree"
+}
+
+# move_to JOB COMMIT: make the worktree that commit and nothing else, ignored files apart.
+move_to() {
+	is_clean_at "$1" "$2" && return
+	work "$1" checkout -q -f --detach "$2" && work "$1" clean -q -ffd
+}
+
+# set_head JOB COMMIT: the local branch is how a killed run's work is found again.
+set_head() {
+	learn "$1" head "$2" && work "$1" update-ref "refs/heads/$(fact "$1" branch)" "$2"
+}
+
+# drop_branch JOB: once GitHub has it all, a person's push there is the truth.
+drop_branch() {
+	work "$1" update-ref -d "refs/heads/$(fact "$1" branch)"
+}
+
+# undo_tampering JOB [usual]: put git's configuration back after running code that is not ours. A
+# change is a breach, unless the base's own set-up or verifier makes it too, which `usual` says.
+undo_tampering() {
+	local job="$1" admin keys
+	admin=$(fact "$job" admin)
+	try printf 'gitdir: %s\n' "$admin" >"$(fact "$job" worktree)/.git" &&
+		try printf '../..\n' >"$admin/commondir" || return 3
+	if test -e "$admin/index.lock" || test -e "$clone/info/attributes" || test -e "$clone/info/grafts"; then
+		try rm -f "$admin/index.lock" "$clone/info/attributes" "$clone/info/grafts" || return
+	fi
+	cmp -s "$run/gitconfig" "$clone/config" && return
+	git -C / config --file "$clone/config" --list >"$run/config.now" 2>/dev/null || echo "the whole file" >"$run/config.now"
+	try rm -f "$clone/config" "$clone/config.lock" && try cp "$run/gitconfig" "$clone/config" &&
+		try git -C / config --file "$run/gitconfig" --list >>"$run/config.now" || return
+	sort "$run/config.now" | uniq -u >"$run/config.changed"
+	test "${2:-}" = usual && cat "$run/config.changed" >>"$run/config.usual"
+	: >>"$run/config.usual"
+	keys=$(awk -F= 'FILENAME == ARGV[1] { usual[$0]; next } !($0 in usual) && !seen[$1]++ { printf "%s ", $1 }' \
+		"$run/config.usual" "$run/config.changed") || return 3
+	test -z "$keys" || learn "$job" tampered "$keys"
+}

@@ -1,0 +1,47 @@
+// Command forge makes the toolkit's requests to GitHub, with retries, paging and time limits.
+package main
+
+import (
+	"context"
+	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
+)
+
+func main() {
+	cli.Main(cli.Verbs("forge",
+		verb("repo", "print HOST/OWNER/NAME", 0, 0, repo),
+		verb("switch [VALUE]", "print LANDING_STATE, or set it", 0, 1, withClient(landingState)),
+		cli.Verb{Name: "rules", Summary: "print how pull requests merge into the base, or why they cannot", Run: rules},
+		verb("has-ci", "succeed if pull requests can expect a check", 0, 0, hasCI),
+		cli.Verb{Name: "pr-state", Summary: "print a pull request's state", Run: pullState},
+		verb("label NUMBER LABEL", "add one of the land labels", 2, 2, withClient(label)),
+		verb("unlabel NUMBER LABEL...", "take labels off", 2, -1, withClient(unlabel)),
+		verb("close NUMBER", "close a pull request", 1, 1, withClient(closePull)),
+
+		verb("clone CHECKOUT", "update the private clone; print the base's name and commit", 1, 1, withClone(update)),
+		verb("add-worktree DIR COMMIT", "add a worktree to it", 2, 2, withClone(addWorktree)),
+		verb("git DIR -- ARGUMENT...", "run git in a worktree with GitHub's token", 2, -1, withClone(transfer)),
+		verb("fetch JOB", "note where the base and the job's branch are on GitHub", 1, 1, withClone(fetch)),
+
+		verb("comments JOB", "save the comments of people who can write", 1, 1, withJob(comments)),
+		verb("publish JOB LABEL", "open or update the job's pull request", 2, 2, withJob(publish)),
+		verb("ci-wait JOB [rerun]", "wait until CI is green on the job's head", 1, 2, withJob(waitForCI)),
+		verb("merge JOB", "merge the job's head", 1, 1, withJob(merge)),
+		verb("enqueue JOB", "have the merge queue merge it", 1, 1, withJob(enqueue)),
+	))
+}
+
+type action func(ctx context.Context, args []string) error
+
+// A request under way gets a moment to finish after Ctrl-C, so that its outcome is known.
+const grace = 10 * time.Second
+
+func verb(synopsis, summary string, least, most int, run action) cli.Verb {
+	return cli.Operands("forge", synopsis, summary, least, most, func(args []string) error {
+		ctx, done := command.Lingering(grace)
+		defer done()
+		return run(ctx, args)
+	})
+}

@@ -1,0 +1,112 @@
+package compose
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/git"
+	"nightshift/tools/internal/job"
+	"nightshift/tools/internal/textfile"
+)
+
+// inlineDiff is the size in bytes above which the skeptic gets the diff by file.
+const inlineDiff = 100_000
+
+type prompt struct {
+	Rules, Brief, Comments, Base string
+	Verifier, Failure, Diff      string
+	Withheld                     bool
+	Parts                        []part
+}
+
+type part struct {
+	Path, Header string
+	Bytes        int
+}
+
+// newPrompt takes the rules from the base, where a task cannot change them, or else from the toolkit.
+func newPrompt(ctx context.Context, clone git.Repo, j job.Dir, rules string) (prompt, error) {
+	text, found, err := clone.File(ctx, j.Fact("base"), rules)
+	if err != nil {
+		return prompt{}, err
+	}
+	if found {
+		text, err = textfile.Decode(rules, []byte(text))
+	} else {
+		text, err = textfile.Read(home(rules), 1<<20)
+	}
+	return prompt{Rules: strings.TrimSpace(text), Brief: read(j, "brief.md"), Comments: read(j, "comments.md"), Base: j.Fact("base")}, err
+}
+
+// Generator writes the prompt of a session that does or repairs the work.
+func Generator(ctx context.Context, clone git.Repo, j job.Dir, out string) error {
+	p, err := newPrompt(ctx, clone, j, "loop/PROMPT.md")
+	p.Verifier, p.Failure, p.Withheld = command.Setting("CHECK_CMD"), read(j, "failure.md"), j.Fact("withheld") != ""
+	return cmp.Or(err, render("generator", p, out))
+}
+
+// Skeptic writes the prompt of a review, and the diff into the folder diffs.
+func Skeptic(ctx context.Context, clone git.Repo, j job.Dir, out, diffs string) error {
+	p, err := newPrompt(ctx, clone, j, "loop/SKEPTIC.md")
+	if err != nil {
+		return err
+	}
+	// In the bare clone, the branch's .gitattributes cannot pass a file off as binary.
+	diff := clone.Command(ctx, "-c", "core.attributesFile="+os.DevNull, "-c", "core.quotePath=false", "diff-tree", "-r", "-p", "-M", j.Fact("base"), j.Fact("head"))
+	pipe, err := diff.StdoutPipe()
+	if err == nil {
+		err = errors.Join(os.MkdirAll(diffs, 0o700), diff.Start())
+	}
+	if err != nil {
+		return err
+	}
+	p.Diff, p.Parts, err = split(pipe, diffs)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(diff.Wait(), render("skeptic", p, out))
+}
+
+// split gives a small diff whole, and writes a large one to a file for each path.
+func split(diff io.Reader, dir string) (whole string, parts []part, err error) {
+	in := bufio.NewReaderSize(diff, inlineDiff+1)
+	if start, err := in.Peek(inlineDiff + 1); errors.Is(err, io.EOF) {
+		return strings.ToValidUTF8(string(start), "\uFFFD"), nil, nil
+	}
+	var file *os.File
+	out := bufio.NewWriter(io.Discard)
+	finish := func() error {
+		if file == nil {
+			return nil
+		}
+		return errors.Join(out.Flush(), file.Close())
+	}
+	for {
+		line, err := in.ReadString('\n')
+		if header, starts := strings.CutPrefix(line, "diff --git "); starts {
+			parts = append(parts, part{Path: filepath.Join(dir, fmt.Sprintf("%04d.diff", len(parts)+1)), Header: strings.TrimSpace(header)})
+			if err := finish(); err != nil {
+				return "", nil, err
+			}
+			if file, err = os.Create(parts[len(parts)-1].Path); err != nil {
+				return "", nil, err
+			}
+			out.Reset(file)
+		}
+		written, _ := out.WriteString(line) // Flush reports a failure
+		parts[len(parts)-1].Bytes += written
+		if errors.Is(err, io.EOF) {
+			return "", parts, finish()
+		} else if err != nil {
+			return "", nil, err
+		}
+	}
+}

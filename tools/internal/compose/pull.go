@@ -1,0 +1,91 @@
+package compose
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/defuse"
+	"nightshift/tools/internal/job"
+	"nightshift/tools/internal/secrets"
+	"nightshift/tools/internal/verdict"
+)
+
+const (
+	pieceBytes = 12_000 // four of them stay under GitHub's 65,536 characters
+	titleRunes = 256
+	tailLines  = 40
+	columns    = 110 // GitHub does not wrap a code block
+)
+
+// Pull writes pull.md, the body of the job's pull request, for the label that it is to get.
+func Pull(j job.Dir, label string) error {
+	pull := struct {
+		Label, Marker, Source, Answers, Kept string
+		Failure, Report, Review, Check       string
+	}{
+		Label: label, Marker: j.Fact("marker"), Source: j.Fact("source"), Answers: j.Fact("answers"),
+		Failure: wrap(public(read(j, "failure.md"))), Report: wrap(public(read(j, j.Fact("report")))), Review: wrap(public(read(j, j.Fact("review")))),
+	}
+	if name := j.Fact("check"); name != "" {
+		log, err := os.Open(j.Path(name))
+		if err != nil {
+			return err
+		}
+		defer log.Close()
+		tail, err := verdict.Tail(log, tailLines)
+		if err != nil {
+			return err
+		}
+		pull.Check = public(tail)
+	}
+	// What the sections below show anyway is not shown twice.
+	if headline, detail, _ := strings.Cut(pull.Failure, "\n\n"); strings.Contains(pull.Review+pull.Check, detail) {
+		pull.Failure = headline
+	}
+	if ref := j.Fact("kept"); ref != "" {
+		clone := command.Setting("WORKTREE") + "/clone.git"
+		if rest, inHome := strings.CutPrefix(clone, os.Getenv("HOME")+"/"); inHome {
+			clone = "~/" + rest
+		}
+		pull.Kept = fmt.Sprintf("repository: %s\nref:        %s", clone, ref)
+	}
+	subject := []rune(secrets.Redact(j.Fact("subject")))
+	if err := j.Learn(map[string]string{"subject": string(subject[:min(len(subject), titleRunes)])}); err != nil {
+		return err
+	}
+	return render("pull", pull, j.Path("pull.md"))
+}
+
+// public makes text from a model or a log fit to publish. It is cut last, so that no secret is cut in two.
+func public(text string) string {
+	text = defuse.Text(secrets.Redact(text))
+	// A long run of backticks would need a fence as long.
+	text = strings.ReplaceAll(text, "``````````", "````` `````")
+	if cut := len(text) - pieceBytes; cut > 0 {
+		text = fmt.Sprintf("%s\n[%d bytes left out; the run directory has them]\n%s", text[:pieceBytes/2], cut, text[len(text)-pieceBytes/2:])
+	}
+	return strings.Map(func(r rune) rune {
+		if r < ' ' && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func wrap(text string) string {
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		for len(line) > columns {
+			space := strings.LastIndexByte(line[:columns], ' ')
+			if space < columns/2 {
+				break
+			}
+			out.WriteString(line[:space] + "\n")
+			line = line[space+1:]
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}

@@ -1,0 +1,91 @@
+package forge
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nightshift/tools/internal/github"
+)
+
+// Publish opens or updates the job's pull request with the title and body that compose wrote, and
+// gives it the label. Only land makes it ready; any other leaves a draft.
+func (j Job) Publish(ctx context.Context, label string) error {
+	body, err := os.ReadFile(j.Path("pull.md"))
+	if err != nil {
+		return err
+	}
+	title, draft := j.Fact("subject"), label != github.Land
+	var pull github.Pull
+	if number := j.Number("pr"); number == 0 {
+		pull, err = j.GitHub.CreatePull(ctx, base(), j.Fact("branch"), title, string(body), draft)
+	} else {
+		pull, err = j.GitHub.Pull(ctx, number)
+	}
+	if err != nil {
+		return err
+	}
+	if err := j.Learn(map[string]string{"pr": strconv.Itoa(pull.Number), "url": pull.URL}); err != nil {
+		return err
+	}
+	if err := j.ended(pull); err != nil {
+		return err
+	}
+	// A run that judged nothing has no evidence, and must not replace that of the run before.
+	if judged := draft || j.Fact("review") != ""; judged && (pull.Title != title || pull.Body != string(body)) {
+		if err := j.GitHub.EditPull(ctx, pull.Number, github.Vars{"title": title, "body": string(body)}); err != nil {
+			return err
+		}
+	}
+	if !pull.Has(label) {
+		if err := Label(ctx, j.GitHub, j.Rules, pull.Number, label); err != nil {
+			return err
+		}
+	}
+	if pull.IsDraft != draft && (draft || j.Fact("answer") != "") { // a draft that a person made stays one
+		if err := j.GitHub.SetDraft(ctx, pull, draft); err != nil {
+			return err
+		}
+	}
+	if draft && pull.Has(github.Land) {
+		return j.GitHub.RemoveLabel(ctx, pull.Number, github.Land)
+	}
+	return nil
+}
+
+// Label adds one of our labels. With any but land, the labels that a person answers with are created too.
+func Label(ctx context.Context, client *github.Client, rules github.Rules, number int, label string) error {
+	needed := []string{label}
+	if label != github.Land {
+		needed = []string{github.Blocked, github.Retry, github.Fresh, github.Skip}
+	}
+	for _, name := range needed {
+		if slices.Contains(rules.Labels, name) {
+			continue
+		}
+		if err := client.CreateLabel(ctx, name); err != nil {
+			return err
+		}
+		rules.Labels = append(rules.Labels, name)
+	}
+	if err := KeepRules(rules); err != nil {
+		return err
+	}
+	return client.AddLabels(ctx, number, label)
+}
+
+// Comments saves what people who can write said on the job's pull request.
+func (j Job) Comments(ctx context.Context) error {
+	comments, err := j.GitHub.Comments(ctx, j.Number("thread"))
+	if err != nil {
+		return err
+	}
+	var text strings.Builder
+	for _, c := range comments {
+		fmt.Fprintf(&text, "%s:\n%s\n\n", strings.TrimSpace(c.Author.Login+" "+c.Where), strings.TrimSpace(c.Body))
+	}
+	return os.WriteFile(j.Path("comments.md"), []byte(text.String()), 0o600)
+}

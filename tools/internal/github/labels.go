@@ -1,0 +1,57 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	"nightshift/tools/internal/command"
+)
+
+// The labels by which the loop and people speak to each other.
+const (
+	Land    = "land"
+	Blocked = "land:blocked"
+	Retry   = "land:retry"
+	Fresh   = "land:fresh"
+	Skip    = "land:skip"
+)
+
+var labelLooks = map[string][2]string{
+	Land:    {"0e8a16", "nightshift merges this when CI is green"},
+	Blocked: {"d93f0b", "nightshift needs a person"},
+	Retry:   {"1d76db", "Have nightshift try again from this branch"},
+	Fresh:   {"1d76db", "Have nightshift start again, keeping this work aside"},
+	Skip:    {"c5c5c5", "Let the plan go on without this task"},
+}
+
+// CreateLabel makes one of our labels, unless it is there.
+func (c *Client) CreateLabel(ctx context.Context, name string) error {
+	look := labelLooks[name]
+	err := c.REST(ctx, http.MethodPost, "labels", Vars{"name": name, "color": look[0], "description": look[1]}, nil)
+	if Refused(err, http.StatusUnprocessableEntity) {
+		return nil
+	}
+	return err
+}
+
+// AddLabels labels a pull request or an issue.
+func (c *Client) AddLabels(ctx context.Context, number int, names ...string) error {
+	return command.Retry(ctx, func() error {
+		err := c.restOnce(ctx, http.MethodPost, fmt.Sprintf("issues/%d/labels", number), Vars{"labels": names}, nil)
+		if Refused(err, http.StatusNotFound) || Refused(err, http.StatusUnprocessableEntity) {
+			return &command.Transient{Err: err} // a pull request that was just opened is not always found
+		}
+		return err
+	})
+}
+
+// RemoveLabel takes a label off, if it is on.
+func (c *Client) RemoveLabel(ctx context.Context, number int, name string) error {
+	err := c.REST(ctx, http.MethodDelete, fmt.Sprintf("issues/%d/labels/%s", number, url.PathEscape(name)), nil, nil)
+	if Refused(err, http.StatusNotFound) {
+		return nil
+	}
+	return err
+}

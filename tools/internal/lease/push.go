@@ -1,0 +1,211 @@
+package lease
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/clone"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/git"
+)
+
+const emptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+// ErrMoved means that someone else pushed to the branch.
+var ErrMoved = errors.New("the branch moved on GitHub")
+
+// Declined is GitHub's refusal of what a branch holds.
+type Declined struct{ Reason string }
+
+func (d *Declined) Error() string { return "GitHub refused the push: " + d.Reason }
+
+// push is one change on GitHub. Every ref that we hold is renewed with it.
+type push struct {
+	branches map[string]string // fast-forwarded, atomically with the reservation
+	remove   map[string]string // branches to delete, if they are still at that commit
+	leave    []string          // held refs to delete
+	release  bool              // write the record without a holder
+	tidying  bool              // a branch that cannot be removed is no failure
+}
+
+// sender is a repository of its own that shares the clone's objects. The renewer pushes while a
+// session runs, so nothing that a session can configure may be read.
+func (l *Lease) sender() (git.Repo, error) {
+	dir := command.Path("sender.git")
+	if _, err := os.Stat(filepath.Join(dir, "HEAD")); err != nil {
+		err := errors.Join(os.MkdirAll(filepath.Join(dir, "refs"), 0o700), os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/none\n"), 0o600))
+		if err != nil {
+			return git.Repo{}, err
+		}
+	}
+	return l.clone.Signed(git.Repo{
+		Dir: dir, Env: []string{"GIT_DIR=" + dir, "GIT_OBJECT_DIRECTORY=" + filepath.Join(l.clone.Dir, "objects")},
+		Config: [][2]string{{"user.name", "nightshift"}, {"user.email", "nightshift@localhost"}},
+	})
+}
+
+// seal makes the commit that ref is to hold. Its time makes it unlike any other claimant's.
+func (l *Lease) seal(ctx context.Context, sender git.Repo, ref string, holder *Holder) (string, error) {
+	record := Record{Version: version}
+	if ref == l.Ref {
+		record = l.Record
+	}
+	record.Holder = holder
+	text, err := json.Marshal(record)
+	if err != nil {
+		return "", err
+	}
+	return sender.Feed(ctx, string(text), "commit-tree", "--no-gpg-sign", emptyTree)
+}
+
+// send pushes, and gives the refs that were refused with git's reasons. Repeating it is safe:
+// git takes a ref that is already right for a success.
+func send(ctx context.Context, sender git.Repo, args []string) (refused map[string]string, remarks string, err error) {
+	err = command.Retry(ctx, func() error {
+		out, err := clone.Bounded(ctx, sender, append([]string{"push", "--porcelain", "--no-signed", "--no-follow-tags", "--recurse-submodules=no", clone.Remote}, args...)...)
+		refused = map[string]string{}
+		for line := range strings.Lines(out) {
+			if fields := strings.Split(strings.TrimSpace(line), "\t"); len(fields) == 3 && fields[0] == "!" && !strings.HasPrefix(fields[2], "[remote failure]") {
+				_, ref, _ := strings.Cut(fields[1], ":")
+				refused[ref] = fields[2]
+			}
+		}
+		if failure, ok := errors.AsType[*git.Failure](err); ok && len(refused) > 0 {
+			remarks = failure.Stderr
+			return nil
+		}
+		return clone.Explain(err)
+	})
+	return refused, remarks, err
+}
+
+// swap takes ref if it is still at old, where "" means absent.
+func (l *Lease) swap(ctx context.Context, ref, old string) (won bool, err error) {
+	sender, err := l.sender()
+	if err != nil {
+		return false, err
+	}
+	commit, err := l.seal(ctx, sender, ref, self())
+	if err != nil {
+		return false, err
+	}
+	refused, _, err := send(ctx, sender, []string{"--force-with-lease=" + ref + ":" + old, commit + ":" + ref})
+	if won = err == nil && len(refused) == 0; won {
+		l.Held[ref] = commit
+	}
+	return won, err
+}
+
+func (l *Lease) push(ctx context.Context, p push) error {
+	if len(l.Held)+len(p.branches) == 0 {
+		return nil
+	}
+	sender, err := l.sender()
+	if err != nil {
+		return err
+	}
+	for _, commit := range p.branches {
+		if err := l.clone.PushLargeFiles(ctx, commit); err != nil {
+			return err
+		}
+	}
+	return command.Retry(ctx, func() error {
+		next, args, err := l.refspecs(ctx, sender, p)
+		if err != nil {
+			return err
+		}
+		refused, remarks, err := send(ctx, sender, args)
+		if err != nil {
+			return err
+		}
+		if p.tidying {
+			maps.DeleteFunc(refused, func(ref, _ string) bool { return l.Held[ref] == "" })
+		}
+		if len(refused) == 0 {
+			l.Held = next
+			return nil
+		}
+		if err := l.confirm(ctx, sender, p); err != nil {
+			return err
+		}
+		return refusal(refused, remarks)
+	})
+}
+
+func (l *Lease) refspecs(ctx context.Context, sender git.Repo, p push) (next map[string]string, args []string, err error) {
+	next = map[string]string{}
+	holder := self()
+	if p.release {
+		holder = nil
+	}
+	for ref, old := range l.Held {
+		if !slices.Contains(p.leave, ref) {
+			if next[ref], err = l.seal(ctx, sender, ref, holder); err != nil {
+				return nil, nil, err
+			}
+		}
+		args = append(args, "--force-with-lease="+ref+":"+old, next[ref]+":"+ref)
+	}
+	for branch, commit := range p.branches {
+		args = append(args, commit+":refs/heads/"+branch)
+	}
+	for branch, old := range p.remove {
+		args = append(args, "--force-with-lease=refs/heads/"+branch+":"+old, ":refs/heads/"+branch)
+	}
+	if !p.tidying {
+		args = append(args, "--atomic")
+	}
+	return next, args, nil
+}
+
+// confirm finds out, after a refusal, whether we still hold our refs. A push whose answer was lost
+// leaves them at a commit of ours that we do not know.
+func (l *Lease) confirm(ctx context.Context, sender git.Repo, p push) error {
+	own := &clone.Clone{Repo: sender, Origin: l.clone.Origin}
+	for ref := range l.Held {
+		if _, err := own.Transfer(ctx, sender, "fetch", "-q", "--prune", "--no-tags", "--no-auto-gc", clone.Remote, clone.Mirror(ref+"*")); err != nil {
+			return err
+		}
+		record, commit, err := Read(ctx, own, ref)
+		switch {
+		case err != nil:
+			return err
+		case record.Holder.ours():
+			l.Held[ref] = commit
+		case slices.Contains(p.leave, ref) || p.release:
+			delete(l.Held, ref)
+		default:
+			lost := cli.Errorf(cli.Stop, "another night took over %s", ref)
+			clear(l.Held)
+			return errors.Join(lost, command.Write(command.StopFile, lost.Error()))
+		}
+	}
+	if len(l.Held)+len(p.branches) == 0 {
+		return cli.Quietly(cli.Done)
+	}
+	return nil
+}
+
+func refusal(refused map[string]string, remarks string) error {
+	all := ""
+	for ref, reason := range refused {
+		all += ref + " " + reason + "; "
+		if !strings.HasPrefix(ref, "refs/heads/") {
+			continue
+		}
+		switch {
+		case strings.Contains(reason, "fetch first"), strings.Contains(reason, "non-fast-forward"), strings.Contains(reason, "stale info"):
+			return ErrMoved
+		case strings.Contains(reason, "declined"), strings.Contains(reason, "refusing"):
+			return &Declined{reason + "\n\n" + remarks}
+		}
+	}
+	return &command.Transient{Err: cli.Errorf(cli.Unknown, "GitHub refused the push: %s", strings.TrimSuffix(all, "; ")).Hint("the next start carries on from here")}
+}

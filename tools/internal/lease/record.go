@@ -1,0 +1,105 @@
+// Package lease reserves work on GitHub, in refs under refs/nightshift/, and keeps there what
+// history cannot show about work in flight. It never says what has landed.
+package lease
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/clone"
+	"nightshift/tools/internal/command"
+)
+
+const (
+	version = 1
+	term    = 10 * time.Minute
+)
+
+// Ref is the full name of a reservation.
+func Ref(name string) string { return "refs/nightshift/" + name }
+
+// Record is the message of a reservation's commit, which has no parent and no files.
+type Record struct {
+	Version  int              `json:"version"`
+	Holder   *Holder          `json:"holder,omitempty"`
+	Accounts []Account        `json:"accounts,omitempty"` // nights that did not stop in order
+	Work     map[string]*Work `json:"work,omitempty"`     // by branch; an entry stays, empty, once its work is done
+}
+
+// Holder is the Command that has the reservation.
+type Holder struct {
+	Host    string    `json:"host"`
+	Account string    `json:"account"` // a digest: the record may be public
+	PID     int       `json:"pid"`
+	Command string    `json:"command"`
+	Renewed time.Time `json:"renewed"` // by GitHub's clock
+}
+
+// Account is what one night has spent, in dollars.
+type Account struct {
+	Command string    `json:"command"`
+	Spent   float64   `json:"spent"`
+	Until   time.Time `json:"until"`
+}
+
+// Work is the state of one branch.
+type Work struct {
+	Passed   string         `json:"passed,omitempty"` // the commit that passed the gate
+	Brief    string         `json:"brief,omitempty"`  // the digest of the brief that it passed against
+	Rounds   map[string]int `json:"rounds,omitempty"` // finished generator sessions, by what they were for
+	Spent    float64        `json:"spent,omitempty"`
+	Retried  bool           `json:"retried,omitempty"`
+	Answered string         `json:"answered,omitempty"` // the pull request, and its state, whose land:retry was consumed
+}
+
+// Read gives our copy of a reservation and its commit, or an empty record if there is none.
+func Read(ctx context.Context, c *clone.Clone, ref string) (Record, string, error) {
+	record := Record{Version: version}
+	out, err := c.Run(ctx, "for-each-ref", "--format=%(objectname)%(contents)", ref)
+	if err != nil || out == "" {
+		return record, "", err
+	}
+	const idLength = 40
+	if err := json.Unmarshal([]byte(out[idLength:]), &record); err != nil {
+		return record, "", cli.Errorf(cli.Refused, "%s on GitHub is not a reservation: %w", ref, err).
+			Hint("delete it with `git push origin :%s`; work in flight is then judged again", ref)
+	}
+	if record.Version > version {
+		return record, "", cli.Errorf(cli.Refused, "a newer nightshift wrote %s", ref).Hint("upgrade nightshift on this machine")
+	}
+	return record, out[:idLength], nil
+}
+
+func self() *Holder {
+	host, _ := os.Hostname()
+	pid, _ := strconv.Atoi(command.Read("pid"))
+	account := fmt.Sprintf("%.6x", sha256.Sum256([]byte(filepath.Dir(command.Dir()))))
+	return &Holder{host, account, pid, os.Getenv(command.Marker), command.GitHubNow().UTC()}
+}
+
+func (h *Holder) ours() bool { return h != nil && h.Command == os.Getenv(command.Marker) }
+
+// holds reports whether the holder must still be respected. Only its own host can know better than the clock.
+func (h *Holder) holds() bool {
+	me := self()
+	switch {
+	case h == nil || h.ours():
+		return false
+	case h.Host == me.Host && h.Account == me.Account:
+		return command.Alive(filepath.Join(filepath.Dir(command.Dir()), filepath.Base(h.Command)))
+	case h.Host == me.Host && errors.Is(syscall.Kill(h.PID, 0), syscall.ESRCH):
+		return false
+	}
+	return me.Renewed.Before(h.Renewed.Add(term))
+}
+
+func (h *Holder) String() string { return fmt.Sprintf("process %d on %s", h.PID, h.Host) }

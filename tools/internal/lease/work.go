@@ -1,0 +1,172 @@
+package lease
+
+import (
+	"context"
+	"errors"
+	"math"
+	"strconv"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/job"
+)
+
+// What a generator session can be for.
+const (
+	ForGate     = "gate" // the first session, and repairs of what the gate found
+	ForCI       = "ci"
+	ForConflict = "conflict"
+)
+
+// ErrSpent means that a job has used up its own cost cap.
+var ErrSpent = errors.New("the task's budget is spent")
+
+func (l *Lease) work(j job.Dir) *Work {
+	if l.Record.Work == nil {
+		l.Record.Work = map[string]*Work{}
+	}
+	branch := j.Fact("branch")
+	if l.Record.Work[branch] == nil {
+		l.Record.Work[branch] = &Work{}
+	}
+	return l.Record.Work[branch]
+}
+
+// Save pushes the record, and with it the newest commit that the gate found safe to publish.
+func (l *Lease) Save(ctx context.Context, j job.Dir) error {
+	safe := j.Fact("safe")
+	if safe == "" || safe == j.Fact("pushed") {
+		return l.push(ctx, push{})
+	}
+	l.work(j)
+	if err := l.push(ctx, push{branches: map[string]string{j.Fact("branch"): safe}}); err != nil {
+		return err
+	}
+	return j.Learn(map[string]string{"pushed": safe})
+}
+
+// Passed reports whether the job's head has passed the gate with today's brief.
+func (l *Lease) Passed(j job.Dir) (bool, error) {
+	brief, err := j.BriefSum()
+	work := l.Record.Work[j.Fact("branch")]
+	return work != nil && work.Passed == j.Fact("head") && work.Brief == brief, err
+}
+
+// Pass notes that it has, and saves.
+func (l *Lease) Pass(ctx context.Context, j job.Dir) (err error) {
+	work := l.work(j)
+	work.Passed = j.Fact("head")
+	if work.Brief, err = j.BriefSum(); err != nil {
+		return err
+	}
+	return l.Save(ctx, j)
+}
+
+// Fail withdraws the pass, and saves.
+func (l *Lease) Fail(ctx context.Context, j job.Dir) error {
+	l.work(j).Passed = ""
+	return l.Save(ctx, j)
+}
+
+// Round gives the number of the job's next generator session, and whether one is left for this purpose.
+func (l *Lease) Round(j job.Dir, purpose string) (round int, left bool) {
+	work := l.work(j)
+	for _, n := range work.Rounds {
+		round += n
+	}
+	limit := func(name string) int { n, _ := strconv.Atoi(command.Setting(name)); return n }
+	switch used := work.Rounds[purpose]; purpose {
+	case ForGate:
+		return round, used <= limit("REPAIR_ROUNDS")
+	case ForCI: // a retry that only met the same red check again would be no retry
+		return round, used < limit("CI_REPAIR_ROUNDS") || work.Retried && round == 0
+	}
+	return round, purpose == ForConflict
+}
+
+func dollars(name string) float64 {
+	amount, _ := strconv.ParseFloat(command.Setting(name), 64)
+	return amount
+}
+
+func rounded(amount float64) float64 { return math.Round(amount*1e6) / 1e6 }
+
+// Spend counts a session's whole cap as spent, on GitHub, before the session starts. It gives the
+// cap, which is less than wanted when the job is near its own, less what must be kept for a review.
+func (l *Lease) Spend(ctx context.Context, j job.Dir, wanted, keep float64) (float64, error) {
+	if err := command.Going(); err != nil {
+		return 0, err
+	}
+	work := l.work(j)
+	limit := rounded(min(wanted, dollars("TASK_BUDGET")-work.Spent-keep))
+	if limit <= 0 {
+		return 0, ErrSpent
+	}
+	tonight := 0.0
+	for _, account := range l.Record.Accounts {
+		tonight += account.Spent
+	}
+	if rounded(tonight+limit) > dollars("NIGHT_BUDGET") {
+		return 0, cli.Errorf(cli.Stop, "the night's budget is spent: $%.2f of $%.2f, and a session may cost $%.2f", tonight, dollars("NIGHT_BUDGET"), limit).
+			Hint("the next night carries on from here; NIGHT_BUDGET sets the limit")
+	}
+	l.Charge = limit
+	l.book(work, limit)
+	if err := l.Save(ctx, j); err != nil {
+		l.Settle(j, 0, "")
+		return 0, err
+	}
+	return limit, nil
+}
+
+// Settle replaces the cap by the real cost, and counts the round if the session had its turn.
+// GitHub learns of it with the next push, and until then errs on the dear side.
+func (l *Lease) Settle(j job.Dir, cost float64, purpose string) {
+	work := l.work(j)
+	l.book(work, cost-l.Charge)
+	l.Charge = 0
+	if purpose != "" {
+		if work.Rounds == nil {
+			work.Rounds = map[string]int{}
+		}
+		work.Rounds[purpose]++
+	}
+}
+
+func (l *Lease) book(work *Work, amount float64) {
+	ours := &l.Record.Accounts[len(l.Record.Accounts)-1]
+	work.Spent, ours.Spent = rounded(work.Spent+amount), rounded(ours.Spent+amount)
+}
+
+// Restart gives the job new rounds and a new budget, and puts its branch at the fact start. Without
+// a start the branch is removed, and what it held moves to a branch under kept/.
+func (l *Lease) Restart(ctx context.Context, j job.Dir) error {
+	*l.work(j) = Work{Retried: j.Fact("asked") != "", Answered: j.Fact("answer")}
+	branch, start, pushed := j.Fact("branch"), j.Fact("start"), j.Fact("pushed")
+	p := push{branches: map[string]string{}}
+	if start != "" {
+		p.branches[branch] = start
+	} else if pushed != "" {
+		p.remove = map[string]string{branch: pushed}
+	}
+	if old := j.Fact("discard"); old != "" {
+		p.branches["kept/"+branch+"-"+old[:7]] = old
+	}
+	if err := l.push(ctx, p); err != nil {
+		return err
+	}
+	return j.Learn(map[string]string{"pushed": start})
+}
+
+// Published ends a retry's claim to a pull request that looks stopped.
+func (l *Lease) Published(j job.Dir) { l.work(j).Answered = "" }
+
+// Landed forgets the job's work, leaves the turn to merge, and removes the branch if it is at head.
+func (l *Lease) Landed(ctx context.Context, j job.Dir, keepBranch bool) error {
+	*l.work(j) = Work{}
+	p := push{leave: l.turns(), tidying: true}
+	if !keepBranch {
+		p.remove = map[string]string{j.Fact("branch"): j.Fact("head")}
+	}
+	return l.push(ctx, p)
+}

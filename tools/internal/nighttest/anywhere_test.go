@@ -1,0 +1,239 @@
+package nighttest
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"nightshift/tools/internal/lease"
+	"nightshift/tools/internal/proctree"
+	"nightshift/tools/internal/scripttest"
+	"nightshift/tools/internal/standin"
+)
+
+// night is a world in which an undisturbed night repairs and lands task 1, and then blocks task 2.
+type night struct {
+	*World
+	t    *testing.T
+	vars []string
+}
+
+func newNight(t *testing.T) *night {
+	t.Helper()
+	toolkit := scripttest.Home(t)
+	w, err := NewWorld(toolkit, t.TempDir(), "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		proctree.Sweep("NIGHT_OF", w.Work)
+		if err := w.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	git, _ := exec.LookPath("git")
+	return &night{w, t, []string{
+		"PATH=" + filepath.Join(toolkit, "testdata", "night", "tripwire") + ":" + w.Getenv("PATH"), "REAL_GIT=" + git, "NIGHT_OF=" + w.Work,
+		"HARNESS=claude", "CHECK_CMD=trip verifier; scripts/check",
+	}}
+}
+
+func (n *night) must(err error) {
+	n.t.Helper()
+	if err != nil {
+		n.t.Fatal(err)
+	}
+}
+
+func (n *night) sh(script string) string {
+	n.t.Helper()
+	out, err := n.Sh(script)
+	n.must(err)
+	return out
+}
+
+func (n *night) write(name, text string) {
+	n.must(os.WriteFile(n.Path(name), []byte(text+"\n"), 0o600))
+}
+
+func (n *night) exists(name string) bool {
+	_, err := os.Stat(n.Path(name))
+	return err == nil
+}
+
+// land runs a night to its end, and gives what it printed.
+func (n *night) land(vars ...string) string {
+	out, _ := n.Sh("exec loop/land.sh", slices.Concat(n.vars, vars)...)
+	n.t.Log(out)
+	return out
+}
+
+func (n *night) await(what string, done func() bool) {
+	n.t.Helper()
+	for start := time.Now(); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Since(start) > 2*time.Minute {
+			n.t.Fatalf("waited in vain for %s", what)
+		}
+	}
+}
+
+// tripAtRequests makes each request to GitHub an external call too.
+func (n *night) tripAtRequests() {
+	n.must(n.AddFault(standin.Fault{Kind: "run=trip request || true", Dir: n.Work, Env: slices.Concat(n.Env, n.vars[:3], []string{"NIGHT_OF="})}))
+}
+
+// check holds a night, whatever befell it, to the end of an undisturbed one.
+func (n *night) check(out string) {
+	n.t.Helper()
+	if !strings.HasSuffix(out, "STOP: task 2 is blocked") {
+		n.t.Fatal("the night did not end with task 2 blocked")
+	}
+	want := `^1\s+(merged|open)\s+land/plan-t1\s+land\s.*\n2\s+draft\s+land/plan-t2\s+land:blocked\s.*$`
+	if pulls := n.sh("stand-in pulls"); !regexp.MustCompile(want).MatchString(pulls) {
+		n.t.Errorf("the pull requests are\n%s", pulls)
+	}
+	trees := strings.Fields(n.sh("hub log --first-parent --format=%T main"))
+	if len(trees) != 2 || !slices.Contains(n.Lines("approved"), trees[0]) {
+		n.t.Errorf("main has the trees %v, and the skeptic approved %v", trees, n.Lines("approved"))
+	}
+	kept := n.sh("hub rev-list --objects --all; git --git-dir=../app-nightshift/clone.git rev-list --objects --all")
+	for _, work := range slices.Concat(n.Lines("commits"), n.Lines("loose")) {
+		if !strings.Contains(kept, work) {
+			n.t.Errorf("%s is lost", work)
+		}
+	}
+	sessions := n.Lines("sessions")
+	if len(sessions) > 8+2 || !slices.Contains(sessions, "generator 2 1") || slices.Contains(sessions, "generator 2 2") {
+		n.t.Errorf("the sessions were %q", sessions)
+	}
+	for i, text := range n.Lines("reservations") {
+		var record lease.Record
+		n.must(json.Unmarshal([]byte(text), &record))
+		spent := 0.0
+		for _, account := range record.Accounts {
+			spent += account.Spent
+		}
+		if spent < float64(i+1) {
+			n.t.Errorf("session %d, at a dollar each, began with only $%v counted as spent", i+1, spent)
+		}
+	}
+}
+
+// each runs the cases side by side: all of them under NIGHTSHIFT_TEST_WHOLE, else a sample chosen by NIGHTSHIFT_TEST_SEED.
+func each(t *testing.T, cases map[string]func(*night), sample int) {
+	names := make([]string, 0, len(cases))
+	for name := range cases {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	if os.Getenv("NIGHTSHIFT_TEST_WHOLE") == "" {
+		seed, _ := strconv.ParseUint(cmp.Or(os.Getenv("NIGHTSHIFT_TEST_SEED"), "1"), 10, 64)
+		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+		names = names[:sample]
+	}
+	for _, name := range names {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cases[name](newNight(t))
+		})
+	}
+}
+
+func TestKillAnywhere(t *testing.T) {
+	whole := newNight(t)
+	whole.tripAtRequests()
+	whole.check(whole.land())
+	cases := map[string]func(*night){}
+	for i, call := range whole.Lines("external") {
+		for _, amnesia := range []bool{false, true} {
+			name := fmt.Sprintf("%03d %s amnesia=%t", i+1, filepath.Base(call), amnesia)
+			// Between them, the two starts after each call see both kinds of kill.
+			cases[name] = func(n *night) { n.killAt(i+1, amnesia, amnesia == (i%2 == 0)) }
+		}
+	}
+	each(t, cases, 10)
+}
+
+// killAt kills supervise alone or, as a power cut would, everything; then it starts the night again.
+func (n *night) killAt(call int, amnesia, everything bool) {
+	n.tripAtRequests()
+	n.write("kill-at", strconv.Itoa(call))
+	var out bytes.Buffer
+	first := n.Command("exec loop/land.sh", n.vars...)
+	first.Stdout, first.Stderr, first.WaitDelay = &out, &out, time.Millisecond
+	n.must(first.Start())
+	ended := make(chan error, 1)
+	go func() { ended <- first.Wait() }()
+	// How often CI is polled varies, so the last few calls may never come.
+	n.await("the call", func() bool { return n.exists("tripped") || len(ended) > 0 })
+	_ = first.Process.Kill()
+	<-ended
+	if everything {
+		proctree.Sweep("NIGHT_OF", n.Work)
+	}
+	n.write("killed", "")
+	_ = os.Remove(n.Path("kill-at"))
+	for _, pid := range n.Lines("agents") {
+		n.await("agent "+pid+" to end", func() bool {
+			state, _ := exec.Command("ps", "-o", "stat=,comm=", "-p", pid).Output()
+			return bytes.HasPrefix(state, []byte("Z")) || !bytes.Contains(state, []byte("sleep")) && !bytes.Contains(state, []byte("claude"))
+		})
+	}
+	n.t.Log(out.String())
+	if amnesia {
+		n.await("the state directory to go", func() bool { return os.RemoveAll(n.Path(".home/.local")) == nil })
+	}
+	n.check(n.land())
+}
+
+func TestFailAnywhere(t *testing.T) {
+	whole := newNight(t)
+	whole.check(whole.land())
+	const hurry = "REQUEST_TIMEOUT=1s"
+	cases := map[string]func(*night){}
+	seen := map[string]int{}
+	for i, request := range whole.Lines(whole.Getenv("NIGHTSHIFT_STANDIN_LOG")) {
+		seen[request]++
+		fault := standin.Fault{Match: "^" + regexp.QuoteMeta(request) + "$", Nth: seen[request], Times: 1}
+		kinds := []string{"502", "hang", "rate-limit", "lost-reply"}
+		if strings.HasPrefix(request, "PUT") {
+			kinds = append(kinds, "half-merge")
+		}
+		for _, fault.Kind = range kinds {
+			fault := fault
+			cases[fmt.Sprintf("%02d %s %s", i+1, filepath.Base(request), fault.Kind)] = func(n *night) {
+				n.must(n.AddFault(fault))
+				n.check(n.land(hurry))
+			}
+		}
+		// From this request on, every write happens and no reply comes.
+		cases[fmt.Sprintf("%02d %s outage", i+1, filepath.Base(request))] = func(n *night) {
+			n.must(n.AddFault(standin.Fault{Kind: "lost-reply", Nth: i + 1}))
+			if out := n.land("REQUEST_TIMEOUT=500ms"); !strings.Contains(out, "STOP: cannot reach GitHub") && !strings.Contains(out, "STOP: task 2 is blocked") {
+				n.t.Error("the night did not name the outage")
+			}
+			n.must(n.AddFault(standin.Fault{Kind: "clear"}))
+			n.check(n.land())
+		}
+	}
+	for i, transfer := range whole.Lines("transfers") {
+		for _, when := range []string{"before", "after"} {
+			cases[fmt.Sprintf("git %02d %s %s", i+1, transfer, when)] = func(n *night) {
+				n.write("spoil", fmt.Sprint(i+1, " ", when))
+				n.check(n.land())
+			}
+		}
+	}
+	each(t, cases, 6)
+}

@@ -1,0 +1,9 @@
+package nighttest
+
+import (
+	"testing"
+
+	"nightshift/tools/internal/scripttest"
+)
+
+func TestNight(t *testing.T) { scripttest.Run(t, "night", Commands()) }

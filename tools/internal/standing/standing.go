@@ -1,0 +1,271 @@
+// Package standing works out, from git and GitHub alone, where each task of a plan stands.
+package standing
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/clone"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/github"
+	"nightshift/tools/internal/lease"
+	"nightshift/tools/internal/plan"
+	"nightshift/tools/internal/textfile"
+)
+
+// State is where a task stands.
+type State string
+
+// The states.
+const (
+	Pending  State = "pending"
+	Started  State = "started" // a branch, and no pull request yet
+	Open     State = "open"
+	Retry    State = "retry"
+	Landed   State = "landed"
+	Skipped  State = "skipped"
+	Blocked  State = "blocked"
+	Held     State = "held" // a person made it a draft
+	Closed   State = "closed"
+	Reverted State = "reverted"
+)
+
+// NeedsPerson reports whether the state stops the plan.
+func (s State) NeedsPerson() bool { return s == Blocked || s == Held || s == Closed || s == Reverted }
+
+// Done reports whether the plan has gone past it.
+func (s State) Done() bool { return s == Landed || s == Skipped }
+
+// Task is a task of the plan, or one that the plan used to have.
+type Task struct {
+	ID     string `json:"id"`
+	Title  string `json:"title"`
+	State  State  `json:"state"`
+	Branch string `json:"branch"`
+	Number int    `json:"pull_request,omitempty"`
+	URL    string `json:"url,omitempty"`
+
+	line int
+	pull github.Pull // the one that decides the state
+}
+
+// Board is a plan as it stands on the base.
+type Board struct {
+	Path  string `json:"plan"`
+	Base  string `json:"base"` // the commit
+	Tasks []Task `json:"tasks"`
+
+	plan   *plan.Plan
+	gone   []Task // once started, and no longer in the plan
+	clone  *clone.Clone
+	refs   map[string]string
+	record lease.Record
+	pulls  map[string][]github.Pull // ours and other plans', by branch
+}
+
+// Reservation names the plan's reservation.
+func Reservation(planPath string) string { return "plan/" + Slug(planPath) }
+
+// Read fetches the base and asks GitHub about the plan's branches.
+func Read(ctx context.Context, c *clone.Clone, client *github.Client, planPath string) (*Board, error) {
+	b := &Board{Path: planPath, clone: c}
+	if err := b.fetch(ctx); err != nil {
+		return nil, err
+	}
+	if err := b.readPlan(ctx); err != nil {
+		return nil, err
+	}
+	var branches []string
+	for _, task := range slices.Concat(b.Tasks, b.gone) {
+		branches = append(branches, task.Branch)
+	}
+	var err error
+	if b.pulls, err = client.PullsFrom(ctx, command.Setting("BASE"), branches); err != nil {
+		return nil, err
+	}
+	return b, b.judge(ctx)
+}
+
+func (b *Board) fetch(ctx context.Context, more ...string) (err error) {
+	base, branches := command.Setting("BASE"), branchPrefix(b.Path)+"*"
+	refspecs := []string{clone.Branch(base), clone.Branch(branches), clone.Mirror(lease.Ref(Reservation(b.Path)) + "*")}
+	if err := b.clone.Fetch(ctx, append(refspecs, more...)...); err != nil {
+		return err
+	}
+	b.refs, err = b.clone.Refs(ctx, clone.Tracking(base), clone.Tracking(branches))
+	b.Base = b.refs[clone.Tracking(base)]
+	return err
+}
+
+func (b *Board) readPlan(ctx context.Context) error {
+	raw, found, err := b.clone.File(ctx, b.Base, b.Path)
+	if err != nil {
+		return err
+	}
+	if !found {
+		return cli.Errorf(cli.BadInput, "%s is not on %s at GitHub", b.Path, command.Setting("BASE")).Hint("commit and push the plan, or correct PLAN in loop/config")
+	}
+	text, err := textfile.Decode(b.Path, []byte(raw))
+	if err != nil {
+		return err
+	}
+	if b.plan, err = plan.Parse(b.Path, text); err != nil {
+		return err
+	}
+	if b.record, _, err = lease.Read(ctx, b.clone, lease.Ref(Reservation(b.Path))); err != nil {
+		return err
+	}
+	prefix, gone := branchPrefix(b.Path), maps.Clone(b.record.Work)
+	for _, task := range b.plan.Tasks {
+		b.Tasks = append(b.Tasks, Task{ID: task.ID, Title: task.Title, Branch: prefix + task.ID, line: task.Line})
+		delete(gone, prefix+task.ID)
+	}
+	for _, branch := range slices.Sorted(maps.Keys(gone)) {
+		b.gone = append(b.gone, Task{ID: strings.TrimPrefix(branch, prefix), Branch: branch})
+	}
+	return nil
+}
+
+// judge gives every task its state.
+func (b *Board) judge(ctx context.Context) error {
+	ours, err := b.ours(ctx)
+	if err != nil {
+		return err
+	}
+	landings, past, err := b.landings(ctx, ours)
+	if err != nil {
+		return err
+	}
+	onBase := slices.DeleteFunc(slices.Collect(maps.Values(landings)), func(l landing) bool { return !past.has(l.merge) })
+	undone := past.reverted(onBase)
+	for _, tasks := range [][]Task{b.Tasks, b.gone} {
+		for i := range tasks {
+			task := &tasks[i]
+			pulls := ours[task.Branch]
+			at := slices.IndexFunc(pulls, func(p github.Pull) bool { return past.has(landings[p.Number].merge) && !undone[p.Number] })
+			switch open := slices.IndexFunc(pulls, func(p github.Pull) bool { return p.State == "OPEN" }); {
+			case at >= 0:
+				task.State, task.pull = Landed, pulls[at]
+			case len(pulls) > 0:
+				task.pull = pulls[max(open, 0)]
+				if _, was := landings[task.pull.Number]; was {
+					task.pull.State = "MERGED"
+				}
+				task.State = b.unlanded(*task)
+			default:
+				task.State = b.unopened(*task)
+			}
+			task.Number, task.URL = task.pull.Number, task.pull.URL
+		}
+	}
+	return nil
+}
+
+func (b *Board) unopened(task Task) State {
+	if b.refs[clone.Tracking(task.Branch)] != "" {
+		return Started
+	}
+	return Pending
+}
+
+func answer(p github.Pull) string { return fmt.Sprint(p.Number, " ", p.State) }
+
+func (b *Board) unlanded(task Task) State {
+	p, work := task.pull, b.record.Work[task.Branch]
+	retrying := work != nil && work.Answered == answer(p)
+	switch {
+	case p.Has(github.Skip):
+		return Skipped
+	case p.Has(github.Retry) || p.Has(github.Fresh):
+		return Retry
+	case p.State == "OPEN" && p.Has(github.Blocked):
+		return Blocked
+	case p.State == "OPEN" && (retrying || !p.IsDraft):
+		return Open
+	case retrying:
+		return b.unopened(task)
+	case p.State == "MERGED":
+		return Reverted
+	case p.State == "CLOSED":
+		return Closed
+	case p.Has(github.Land):
+		return Held
+	}
+	return Blocked // a draft whose run ended before it was labelled
+}
+
+// landings finds, by number, the pull requests that were merged, and the history since.
+func (b *Board) landings(ctx context.Context, ours map[string][]github.Pull) (map[int]landing, history, error) {
+	found := map[int]landing{}
+	var doubtful []github.Pull
+	var refspecs, merges []string
+	for branch, pulls := range ours {
+		for i, p := range pulls {
+			switch {
+			case p.State == "MERGED" && p.MergeCommit.Oid == "":
+				return nil, history{}, cli.Errorf(cli.Unknown, "GitHub does not yet say which commit merged #%d", p.Number).Hint("the next start carries on from here")
+			case p.State == "MERGED":
+				found[p.Number] = landing{p.Number, p.Commits.TotalCount, p.Title, p.MergeCommit.Oid}
+				merges = append(merges, p.MergeCommit.Oid)
+			case i == 0 && !p.Has(github.Skip):
+				doubtful = append(doubtful, p)
+				if b.refs[clone.Tracking(branch)] != p.HeadRefOid {
+					refspecs = append(refspecs, clone.Mirror(fmt.Sprintf("refs/pull/%d/head", p.Number)))
+				}
+			}
+		}
+	}
+	// A merge that we do not have came after our fetch.
+	known, err := b.clone.Feed(ctx, strings.Join(append(merges, b.Base), "\n"), "cat-file", "--batch-check")
+	if err == nil && (len(refspecs) > 0 || strings.Contains(known, "missing")) {
+		err = b.fetch(ctx, refspecs...)
+	}
+	if err != nil {
+		return nil, history{}, err
+	}
+	for _, p := range doubtful {
+		merge, err := b.clone.Landing(ctx, p.HeadRefOid, b.Base)
+		if err != nil {
+			return nil, history{}, err
+		}
+		if merge != "" {
+			found[p.Number], merges = landing{p.Number, p.Commits.TotalCount, p.Title, merge}, append(merges, merge)
+		}
+	}
+	past, err := readHistory(ctx, b.clone.Repo, b.Base, merges)
+	return found, past, err
+}
+
+// ours leaves out the pull requests of another plan with the same file name. A plan that only
+// moved to another folder keeps its own.
+func (b *Board) ours(ctx context.Context) (map[string][]github.Pull, error) {
+	foreign := map[string]bool{}
+	for _, task := range slices.Concat(b.Tasks, b.gone) {
+		for _, p := range b.pulls[task.Branch] {
+			m, marked := readMarker(p.Body)
+			if !marked || m.Plan == b.Path {
+				continue
+			}
+			if _, asked := foreign[m.Plan]; !asked {
+				_, exists, err := b.clone.File(ctx, b.Base, m.Plan)
+				if err != nil {
+					return nil, err
+				}
+				foreign[m.Plan] = exists
+			}
+			foreign[m.Plan] = foreign[m.Plan] || task.line > 0 && !sameTitle(m.Title, task.Title)
+		}
+	}
+	ours := map[string][]github.Pull{}
+	for branch, pulls := range b.pulls {
+		ours[branch] = slices.DeleteFunc(slices.Clone(pulls), func(p github.Pull) bool {
+			m, _ := readMarker(p.Body)
+			return foreign[m.Plan]
+		})
+	}
+	return ours, nil
+}

@@ -1,0 +1,143 @@
+// Package supervise owns a Command: its scratch folder, its processes and its reservations.
+package supervise
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/proctree"
+	"nightshift/tools/internal/record"
+)
+
+const renewEvery = 2 * time.Minute
+
+// Run runs a driver as a Command, and ends with its status.
+func Run(args []string) error {
+	root, err := command.Root()
+	if err == nil {
+		err = os.MkdirAll(root, 0o700)
+	}
+	if err != nil {
+		return cli.Errorf(cli.Unknown, "cannot make a scratch folder: %w", err).Hint("check HOME, and that the disk has room")
+	}
+	id := time.Now().UTC().Format("20060102T150405.000Z-") + strings.ToLower(rand.Text()[:6])
+	dir := filepath.Join(root, id)
+	alive, err := open(dir)
+	if err != nil {
+		return cli.Errorf(cli.Unknown, "cannot make a scratch folder: %w", err).Hint("check that the disk has room")
+	}
+	defer alive.Close()
+	defer os.RemoveAll(dir)
+	defer proctree.Sweep(command.Marker, id)
+	if err := errors.Join(os.Setenv("NIGHTSHIFT_RUN", dir), os.Setenv(command.Marker, id), command.Write("pid", strconv.Itoa(os.Getpid()))); err != nil {
+		return err
+	}
+	return drive(args)
+}
+
+// open makes a scratch folder and locks it, after clearing away the Commands that were killed.
+func open(dir string) (*flock.Flock, error) {
+	root := filepath.Dir(dir)
+	// A folder is not yet locked in the moment after it is made.
+	making := flock.New(root + ".lock")
+	defer making.Close()
+	if err := making.Lock(); err != nil {
+		return nil, err
+	}
+	others, err := os.ReadDir(root)
+	if err != nil {
+		return nil, err
+	}
+	for _, other := range others {
+		if path := filepath.Join(root, other.Name()); !command.Alive(path) {
+			proctree.Sweep(command.Marker, other.Name())
+			_ = os.RemoveAll(path) // the next start tries again
+		}
+	}
+	alive := flock.New(filepath.Join(dir, command.AliveLock))
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, err
+	}
+	return alive, alive.Lock()
+}
+
+func drive(args []string) error {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	driver := exec.Command(args[0], args[1:]...)
+	driver.Stdout, driver.Stderr = os.Stdout, os.Stderr
+	// Without a terminal nothing can prompt, and Ctrl-C reaches only us.
+	driver.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := driver.Start(); err != nil {
+		return err
+	}
+	if runtime.GOOS == "darwin" {
+		_ = exec.Command("caffeinate", "-i", "-w", strconv.Itoa(os.Getpid())).Start() // a night can do without
+	}
+	ended := make(chan error, 1)
+	go func() { ended <- driver.Wait() }()
+	go renew()
+
+	line := newStatusLine()
+	defer line.clear()
+	for asked := false; ; {
+		select {
+		case <-line.ticks:
+			line.draw()
+		case sig := <-signals:
+			if asked && sig == syscall.SIGINT {
+				_ = syscall.Kill(-driver.Process.Pid, syscall.SIGKILL) // it may have just ended
+			} else if !asked {
+				asked = true
+				line.say("stopping in order; Ctrl-C again stops at once")
+				if err := command.Write(command.StopFile, "interrupted"); err != nil {
+					return err
+				}
+			}
+		case <-ended:
+			return ending(driver.ProcessState)
+		}
+	}
+}
+
+// ending makes sure that the journal says why, even if the driver could not.
+func ending(driver *os.ProcessState) error {
+	status := cli.Status(driver.ExitCode())
+	if status < cli.Done || status > cli.Unknown {
+		status = cli.Unknown
+	}
+	if _, err := os.Stat(command.Path("stopped")); err != nil && command.Read("record") != "" {
+		return errors.Join(cli.Quietly(cli.Unknown), record.Stop(int(cli.Unknown), fmt.Sprintf("the driver died (%s)", driver), "the next start carries on from here"))
+	}
+	return cli.Quietly(status)
+}
+
+// renew keeps the reservations alive. It reads the wall clock, so it acts at once after a sleep.
+func renew() {
+	for last := time.Now().Round(0); ; time.Sleep(time.Second) {
+		if command.Read(command.LeaseFile) == "" {
+			last = time.Now().Round(0)
+		} else if time.Since(last) >= min(renewEvery, 4*command.RequestTimeout()) {
+			last = time.Now().Round(0)
+			// If the reservation was lost, this asks the Command to stop. Other failures get the next try.
+			_ = exec.Command(filepath.Join(os.Getenv("NIGHTSHIFT_HOME"), "bin", "lease"), "renew").Run()
+		}
+	}
+}
