@@ -1,12 +1,17 @@
 # The sessions that cost money: the generator, which does the work, and the skeptic, which doubts it.
 
-# run_agent JOB ROLE PURPOSE CAP KEEP TIMEOUT OPTION...: run $run/prompt. Status 0 means that the
-# session had its turn, however it ended; the fact `session` is the name of its files.
+# run_agent JOB ROLE PURPOSE: run $run/prompt. A session with no purpose is a review, and only reads.
+# Status 0 means that it had its turn, however that ended; the fact `session` names its files.
 run_agent() {
-	local job="$1" role="$2" purpose="$3" cap="$4" keep="$5" timeout="$6" name budget result status
-	shift 6
+	local job="$1" role="$2" purpose="$3" name budget result status
+	local cap="$GEN_BUDGET" keep="$SKEPTIC_BUDGET" timeout="$GEN_TIMEOUT" diffs=
 	learn "$job" session '' && claude_settings "$(fact "$job" base)" || return
-	set -- --claude-settings "$run/claude.json" "$@"
+	set -- --claude-settings "$run/claude.json"
+	if test -z "$purpose"; then
+		cap=$SKEPTIC_BUDGET keep=0 timeout=$SKEPTIC_TIMEOUT diffs=$job/diff-$(fact "$job" head)
+		set -- "$@" --read-only
+	fi
+	# After a usage limit, `session ready` waits for the reset or stops the night.
 	for _ in 1 2 3; do
 		name=$(next_name "$job" "$role" .prompt.md)
 		session ready "$@" && budget=$(lease spend "$job" "$cap" "$keep") &&
@@ -14,7 +19,7 @@ run_agent() {
 			stage "$job" "$role" && learn "$job" session "$name" || return
 		result=$(session agent --role "$role" --task "$(fact "$job" id)" --round "$(fact "$job" round)" \
 			--dir "$(fact "$job" worktree)" --prompt "$job/$name.prompt.md" --out "$job/$name" \
-			--budget "$budget" --timeout "$timeout" "$@")
+			--budget "$budget" --timeout "$timeout" ${diffs:+--readable "$diffs"} "$@")
 		status=$?
 		aside settle "$job" "$name" "${result#* }" "$(test "$status" -le 1 && echo "$purpose")" ||
 			{ cp "$why.aside" "$why" && return 3; }
@@ -52,7 +57,7 @@ generate() {
 		gate policy --dir "$(fact "$job" worktree)" --base "$(fact "$job" base)" --brief "$job/brief.md" &&
 		compose generator "$job" "$run/prompt" &&
 		learn "$job" setback '' tampered '' || return
-	run_agent "$job" generator "$purpose" "$GEN_BUDGET" "$SKEPTIC_BUDGET" "$GEN_TIMEOUT"
+	run_agent "$job" generator "$purpose"
 	status=$?
 	if test "$status" != 0; then
 		knows "$job" session && aside collect "$job"
@@ -105,7 +110,7 @@ review() {
 	local job="$1" head status
 	head=$(fact "$job" head)
 	move_to "$job" "$head" && compose skeptic "$job" "$run/prompt" "$job/diff-$head" &&
-		run_agent "$job" skeptic '' "$SKEPTIC_BUDGET" 0 "$SKEPTIC_TIMEOUT" --read-only --readable "$job/diff-$head" &&
+		run_agent "$job" skeptic '' &&
 		learn "$job" review "$(fact "$job" session).md" &&
 		move_to "$job" "$head" && set_head "$job" "$head" || return
 	test "$(fact "$job" outcome)" = finished ||
