@@ -28,6 +28,7 @@ type reader struct {
 	label  string
 	outer  variables // flags and the environment, which win
 	values map[string]assignment
+	stray  func(name string) string // the remedy for a name that is no setting, else ""
 }
 
 // readFile gives the checked values of a config file. A missing file sets nothing.
@@ -55,11 +56,15 @@ func readFile(path, label string, outer variables) (map[string]Value, error) {
 }
 
 func parse(text, label string, outer variables) (map[string]assignment, error) {
+	return parseNames(text, label, outer, stray)
+}
+
+func parseNames(text, label string, outer variables, stray func(string) string) (map[string]assignment, error) {
 	file, err := newParser().Parse(strings.NewReader(text), label)
 	if err != nil {
 		return nil, cli.Errorf(cli.BadInput, "%w", err).Hint("%s, with its quotes in pairs", lineForm)
 	}
-	r := reader{label, outer, map[string]assignment{}}
+	r := reader{label, outer, map[string]assignment{}, stray}
 	for _, statement := range file.Stmts {
 		if err := r.statement(statement); err != nil {
 			return nil, err
@@ -160,10 +165,17 @@ func (r *reader) set(at syntax.Node, name string, value *syntax.Word, q quoting)
 }
 
 func (r *reader) known(at syntax.Node, name string) error {
-	if _, ok := find(name); !ok {
-		return r.errorf(at, "%s is not a setting", name).Hint("%s", suggest(name))
+	if remedy := r.stray(name); remedy != "" {
+		return r.errorf(at, "%s is not a setting", name).Hint("%s", remedy)
 	}
 	return nil
+}
+
+func stray(name string) string {
+	if _, ok := find(name); ok {
+		return ""
+	}
+	return suggest(name)
 }
 
 func suggest(name string) string {
