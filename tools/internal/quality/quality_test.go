@@ -1,0 +1,134 @@
+package quality_test
+
+import (
+	"bytes"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"nightshift/tools/internal/fixture/fixturetest"
+	"nightshift/tools/internal/quality"
+	"nightshift/tools/internal/scripttest"
+)
+
+func TestScripts(t *testing.T) {
+	scripttest.Run(t, "quality", scripttest.Commands{
+		// corpora points the project's manifests at a loopback server.
+		"corpora": func(ts *testscript.TestScript, _ bool, _ []string) {
+			server := httptest.NewServer(http.HandlerFunc(fixturetest.Corpora))
+			ts.Defer(server.Close)
+			manifests, _ := filepath.Glob(ts.MkAbs("quality/fixtures/*.toml"))
+			for _, path := range manifests {
+				ts.Check(os.WriteFile(path, []byte(fixturetest.Redirect(ts.ReadFile(path), server.URL)), 0o600))
+			}
+		},
+		// wav FILE SECONDS writes a recording.
+		"wav": func(ts *testscript.TestScript, _ bool, args []string) {
+			seconds, _ := strconv.Atoi(args[1])
+			ts.Check(os.WriteFile(ts.MkAbs(args[0]), fixturetest.WAV(seconds), 0o600))
+		},
+		// replace FILE OLD NEW edits a file.
+		"replace": func(ts *testscript.TestScript, _ bool, args []string) {
+			text := ts.ReadFile(args[0])
+			if !strings.Contains(text, args[1]) {
+				ts.Fatalf("%s does not hold %q", args[0], args[1])
+			}
+			ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o600))
+		},
+	})
+}
+
+func TestBadConfigs(t *testing.T) {
+	const suite = "SUITE_A_CMD=x\nSUITE_A_BETTER=lower\n"
+	for text, want := range map[string]string{
+		"\nTRANSCRIBE=x":                          "quality/config:2: TRANSCRIBE is not a setting",
+		"TRANSCRIBE_CMD=x":                        "quality/config:1: TRANSCRIBE_CMD has nothing to run on",
+		`DIARIZE_CMD="x $AUDIO"`:                  "uses $AUDIO",
+		"REPLAY_CMD=$(x)":                         "cannot read the value",
+		"REPLAY_CMD=x":                            "has no budget",
+		"REPLAY_CMD=x\nMEMORY_BUDGET=2G":          "quality/config:2: MEMORY_BUDGET is not a number",
+		"WER_TOLERANCE=0,5":                       "is not a number",
+		"DER_TOLERANCE=Inf":                       "is not a number",
+		"CLIP_SECONDS=0":                          "is not a whole number",
+		"SUITE_A_CMD=x":                           "has no direction",
+		suite + "SUITE_A_TOLERANCE=-1":            "quality/config:3: SUITE_A_TOLERANCE is not a tolerance",
+		suite + "SUITE_B_TOLERANCE=1":             "belongs to no suite",
+		"SUITE_WER_CMD=x\nSUITE_WER_BETTER=lower": "built-in",
+	} {
+		if _, err := quality.ParseConfig(text); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestTheTemplateShowsTheDefaults(t *testing.T) {
+	raw, err := os.ReadFile("../../../quality/config")
+	if err != nil {
+		t.Fatal(err)
+	}
+	shown, err := quality.ParseConfig(strings.ReplaceAll(string(raw), `# : "`, `: "`))
+	if err != nil || len(shown) != 6 {
+		t.Fatalf("got %d suites and %v", len(shown), err)
+	}
+	plain, _ := quality.ParseConfig(strings.NewReplacer(`# : "${TRANSCRIBE`, `: "${TRANSCRIBE`, `# : "${DIARIZE`, `: "${DIARIZE`).Replace(string(raw)))
+	if fmt.Sprint(plain) != fmt.Sprint(shown[:4]) {
+		t.Errorf("the defaults are %v, and the template shows %v", plain, shown[:4])
+	}
+}
+
+func TestTheToleranceItselfIsAllowed(t *testing.T) {
+	half := quality.Tolerance{Amount: 0.5}
+	for n := range 20000 {
+		if base := float64(n) / 100; !half.Allows(float64(n+50)/100, base) || half.Allows(float64(n+51)/100, base) {
+			t.Fatalf("wrong at %v", base)
+		}
+	}
+}
+
+const firstVersion = `{
+  "version": 1,
+  "better": "lower",
+  "fixture": "sha256:00",
+  "rows": {
+    "a<b": 0.1,
+    "total": 12
+  }
+}
+`
+
+func TestBaselineFiles(t *testing.T) {
+	b, err := quality.ParseBaseline("b.json", []byte("\ufeff"+strings.ReplaceAll(firstVersion, "\n", "\r\n")))
+	if err != nil || string(b.Bytes()) != firstVersion {
+		t.Fatalf("got %v and %v", b, err)
+	}
+	for edit, want := range map[[2]string]string{
+		{`"version": 1`, `"version": 2`}: "newer than this toolkit",
+		{`"lower"`, `"less"`}:            "direction",
+		{"12", "null"}:                   `row "total" has no number`,
+		{"12", `"12"`}:                   "not a baseline",
+		{"12", "1e999"}:                  "not a baseline",
+		{"0.1,", "0.1"}:                  "b.json:7",
+	} {
+		if _, err := quality.ParseBaseline("b.json", []byte(strings.Replace(firstVersion, edit[0], edit[1], 1))); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v, want %q", edit, err, want)
+		}
+	}
+}
+
+func FuzzParseBaseline(f *testing.F) {
+	f.Add([]byte(firstVersion))
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		if b, err := quality.ParseBaseline("b.json", raw); err == nil {
+			if again, err := quality.ParseBaseline("b.json", b.Bytes()); err != nil || !bytes.Equal(again.Bytes(), b.Bytes()) {
+				t.Errorf("a written baseline reads back differently: %v", err)
+			}
+		}
+	})
+}
