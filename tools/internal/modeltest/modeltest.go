@@ -10,16 +10,17 @@
 //
 //	say TEXT            answer, which ends the session
 //	run COMMAND         call the shell tool
-//	write PATH          call the tool that writes a file (Claude Code wants an old file read first)
+//	write PATH          call the tool that writes a file
 //	read PATH           call the tool that reads a file
 //	tool NAME JSON      call any tool with this input
 //	error STATUS [TEXT] fail with an HTTP status; the CLIs are set not to retry
 //	limit SECONDS       fail with a usage limit that resets so long from now
+//	drop                close the connection with no answer
 //	hang                never answer
 //	weekly PERCENT      not a reply: later ones report this much of the weekly limit as used
 //	> MORE              a further line of the reply above; for write, a line of the file
 //
-// When the list runs out, a last error, limit or hang repeats, and otherwise requests get a 400.
+// When the list runs out, a last error, limit, drop or hang repeats, and otherwise requests get a 400.
 // For example, a generator and then a skeptic:
 //
 //	write hello.txt

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -38,7 +39,7 @@ func parse(name, script string) ([]reply, error) {
 				last.text += "\n" + rest
 			}
 			continue
-		case verb == "say" || verb == "run" || verb == "hang":
+		case verb == "say" || verb == "run" || verb == "hang" || verb == "drop":
 		case verb == "write" || verb == "read":
 			r.subject, r.text = rest, ""
 		case verb == "tool":
@@ -80,16 +81,18 @@ func (m *model) route(mux *http.ServeMux) {
 func (m *model) speak(answer func(w http.ResponseWriter, r reply, id string)) http.HandlerFunc {
 	return func(w http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
-		r, id := m.next(body)
-		if r.verb != "hang" {
-			answer(w, r, id)
-			return
-		}
-		select {
-		case m.hung <- struct{}{}:
+		switch r, id := m.next(body); r.verb {
+		case "drop":
+			panic(http.ErrAbortHandler)
+		case "hang":
+			select {
+			case m.hung <- struct{}{}:
+			default:
+			}
+			<-request.Context().Done()
 		default:
+			answer(w, r, id)
 		}
-		<-request.Context().Done()
 	}
 }
 
@@ -100,7 +103,7 @@ func (m *model) next(request []byte) (r reply, id string) {
 	if len(m.replies) > 0 {
 		r = m.replies[min(m.served, len(m.replies)-1)]
 	}
-	if m.served++; m.served > len(m.replies) && r.verb != "error" && r.verb != "limit" && r.verb != "hang" {
+	if m.served++; m.served > len(m.replies) && !slices.Contains([]string{"error", "limit", "drop", "hang"}, r.verb) {
 		r = reply{verb: "error", number: http.StatusBadRequest, text: "the scripted model has no reply left"}
 	}
 	return r, strconv.Itoa(m.served)

@@ -110,10 +110,7 @@ func (a *agent) run() (trace.Trace, error) {
 	if err := cmp.Or(streamErr, stderrErr); err != nil {
 		return a.unstarted(trace.Failed), err
 	}
-	reader := trace.NewReader(a.name)
-	if a.guarded() {
-		reader = trace.NewReader(a.name, proofs()...)
-	}
+	reader := trace.NewReader(a.name, a.expect())
 	exit, cut := watched{
 		cmd: cmd, stdout: io.MultiWriter(stream, reader), stderr: stderr, timeout: a.timeout, idle: a.idleTimeout,
 		busy: func(tree *proctree.Tree) bool { return reader.Running() || a.name == trace.Command && a.hasChild(tree) },
@@ -147,8 +144,7 @@ func (a *agent) unstarted(outcome trace.Outcome) trace.Trace {
 }
 
 func (a *agent) command() (cmd *exec.Cmd, err error) {
-	env := a.environment()
-	env["GIT_COMMITTER_NAME"] = "nightshift"
+	env := a.environment(true)
 	switch a.name {
 	case trace.Claude:
 		var args []string

@@ -2,10 +2,11 @@ package session
 
 import (
 	"encoding/json"
-	"fmt"
+	"errors"
 	"maps"
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/textfile"
+	"nightshift/tools/internal/trace"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,13 +16,14 @@ import (
 // hooks must be loaded in every session of Claude Code that can write.
 var hooks = []string{"no-route-around-ci", "tests-are-readonly"}
 
-// proofs are what the hooks print when a session starts.
-func proofs() []string {
-	var lines []string
-	for _, hook := range hooks {
-		lines = append(lines, "nightshift: "+hook+" is on")
+func (a *agent) expect() (expect trace.Expect) {
+	if a.guarded() {
+		for _, hook := range hooks {
+			expect.Proofs = append(expect.Proofs, "nightshift: "+hook+" is on")
+		}
+		expect.Auto = a.permissionMode == "auto"
 	}
-	return lines
+	return expect
 }
 
 func (a *agent) claudeArgs(env environ) ([]string, error) {
@@ -42,17 +44,18 @@ func (a *agent) claudeArgs(env environ) ([]string, error) {
 		"-p", "--output-format", "stream-json", "--verbose", "--setting-sources", "", "--strict-mcp-config",
 		"--no-session-persistence", "--permission-prompts", "none", "--max-budget-usd", strconv.FormatFloat(a.budget, 'f', -1, 64),
 	}
-	args = slices.Concat(args, option("--model", a.model), option("--effort", a.effort), option("--add-dir", a.readable))
+	settings, err := a.inlineSettings()
+	args = slices.Concat(args, option("--settings", settings),
+		option("--model", a.model), option("--effort", a.effort), option("--add-dir", a.readable))
 	if a.readOnly {
 		// No CLAUDE.md: the branch under review could have written it.
-		settings, err := withoutHooks(a.claudeSettings)
-		return slices.Concat(args, option("--settings", settings), []string{"--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk"}), err
+		return append(args, "--tools", "Read,Grep,Glob", "--permission-mode", "dontAsk"), err
 	}
 	// With no setting sources CLAUDE.md is read only from an added directory.
 	env["CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD"] = "1"
-	return append(args, "--settings", a.claudeSettings, "--permission-mode", a.permissionMode, "--add-dir", a.dir,
+	return append(args, "--permission-mode", a.permissionMode, "--add-dir", a.dir,
 		// These carry work out of the worktree, or past the session's end.
-		"--disallowed-tools", "EnterWorktree,CronCreate,ScheduleWakeup,RemoteTrigger"), nil
+		"--disallowed-tools", "EnterWorktree,CronCreate,ScheduleWakeup,RemoteTrigger"), err
 }
 
 func option(flag, value string) []string {
@@ -64,27 +67,41 @@ func option(flag, value string) []string {
 
 // A map, because Claude Code matches keys by case and a Go struct does not.
 func readClaudeSettings(path string) (map[string]json.RawMessage, error) {
-	text, err := textfile.Read(path, 1<<20)
-	if err != nil {
-		return nil, err
-	}
 	var settings map[string]json.RawMessage
+	text, err := textfile.Read(path, 100<<10) // it must fit in one argument
+	if err != nil {
+		return nil, unguarded("cannot use .claude/settings.json: %v", err)
+	}
 	if err := json.Unmarshal([]byte(text), &settings); err != nil {
-		return nil, fmt.Errorf("it is not a JSON object: %w", err)
+		line := 1
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			line += strings.Count(text[:syntax.Offset], "\n")
+		}
+		return nil, cli.Errorf(cli.Unknown, ".claude/settings.json:%d: not a JSON object: %w", line, err).
+			Hint("correct it, then commit and push it to the base branch")
 	}
 	return settings, nil
 }
 
-// withoutHooks keeps a reviewer's deny rules and provider. A hook could change the branch.
-func withoutHooks(path string) (string, error) {
-	if path == "" {
+// rootedRule opens a rule such as Read(/secrets/**). Only in a project's own settings file does its
+// slash stand for the project's root.
+var rootedRule = regexp.MustCompile(`"(Read|Edit|Write)\(/([^/])`)
+
+// inlineSettings gives the base's settings as one argument.
+func (h *harness) inlineSettings() (string, error) {
+	if h.claudeSettings == "" {
 		return "", nil
 	}
-	settings, err := readClaudeSettings(path)
+	settings, err := readClaudeSettings(h.claudeSettings)
 	if err != nil {
-		return "", unguarded("cannot use .claude/settings.json: %v", err)
+		return "", err
 	}
-	delete(settings, "hooks")
+	if rules, ok := settings["permissions"]; ok {
+		settings["permissions"] = rootedRule.ReplaceAll(rules, []byte(`"$1(./$2`))
+	}
+	if h.readOnly {
+		delete(settings, "hooks") // one could change the branch
+	}
 	text, err := json.Marshal(settings)
 	return string(text), err
 }
@@ -98,7 +115,7 @@ type hookGroup struct {
 func checkHooks(path string) error {
 	settings, err := readClaudeSettings(path)
 	if err != nil {
-		return unguarded("cannot use .claude/settings.json: %v", err)
+		return err
 	}
 	if string(settings["disableAllHooks"]) == "true" {
 		return unguarded(".claude/settings.json sets disableAllHooks")

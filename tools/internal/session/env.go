@@ -53,7 +53,8 @@ var (
 )
 
 // environment is the user's own, less our settings and every way to write to GitHub.
-func (j *job) environment() environ {
+// A process that commits is given an identity, where the user has none.
+func (j *job) environment(commits bool) environ {
 	env := inherited()
 	config := env.gitConfig()
 	ours := settings.Names()
@@ -72,11 +73,13 @@ func (j *job) environment() environ {
 		{"tag.gpgSign", "false"},
 		{"tag.forceSignAnnotated", "false"},
 	}...)
-	if known["user.name"] == nil {
-		config = append(config, [2]string{"user.name", "nightshift"})
-	}
-	if known["user.email"] == nil {
-		config = append(config, [2]string{"user.email", cmp.Or(env["EMAIL"], "nightshift@localhost")})
+	if commits {
+		env["GIT_COMMITTER_NAME"] = "nightshift"
+		for _, identity := range [][2]string{{"user.name", "nightshift"}, {"user.email", cmp.Or(env["EMAIL"], "nightshift@localhost")}} {
+			if known[identity[0]] == nil {
+				config = append(config, identity)
+			}
+		}
 	}
 	env.setGitConfig(config)
 

@@ -18,7 +18,7 @@ func (a *agent) settle(t trace.Trace, cut error) (trace.Outcome, string) {
 		return trace.Stopped, a.describe(cut)
 	case stopOf(cut) != nil, errors.Is(cut, errOverflow):
 		return trace.Failed, a.describe(cut)
-	case errors.Is(cut, errNoStart):
+	case errors.Is(cut, errNoStart), errors.Is(cut, trace.ErrNoAuto):
 		return trace.Missing, a.describe(cut)
 	case errors.Is(cut, trace.ErrLogin):
 		return trace.Login, "the server refuses it"

@@ -59,7 +59,7 @@ func readStream(path, harness string, exit int) (trace.Trace, error) {
 		return trace.Trace{}, err
 	}
 	defer file.Close()
-	reader := trace.NewReader(harness)
+	reader := trace.NewReader(harness, trace.Expect{})
 	size, err := io.Copy(heedless{reader}, io.LimitReader(file, outputLimit+1))
 	if err != nil {
 		return trace.Trace{}, cli.Errorf(cli.BadInput, "%w", err).Hint("check the path")

@@ -43,7 +43,7 @@ func Run(args []string) error {
 	cmd.Dir, cmd.Stdin = j.dir, input
 	lifetime := untilKilled
 	if j.role != "notify" {
-		lifetime, cmd.Env = stoppable, j.environment().list()
+		lifetime, cmd.Env = stoppable, j.environment(false).list()
 	}
 	exit, cut := watched{cmd: cmd, stdout: log, timeout: j.timeout}.run(lifetime())
 

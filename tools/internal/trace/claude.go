@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -25,6 +26,7 @@ type claudeLine struct {
 
 	Model       string
 	Version     string `json:"claude_code_version"`
+	Mode        string `json:"permissionMode"`
 	HookEvent   string `json:"hook_event"`
 	Stdout      string
 	Attempt     int
@@ -91,6 +93,7 @@ const loginAttempts = 3
 type claude struct {
 	trace       Trace
 	unproved    []string
+	wantAuto    bool
 	opened      bool
 	rejected    bool   // by a usage limit
 	failure     string // the kind of the last failed request
@@ -100,16 +103,16 @@ type claude struct {
 	commands, failed, denied map[string]bool
 }
 
-func newClaude(proofs []string) *claude {
+func newClaude(expect Expect) *claude {
 	return &claude{
-		unproved: slices.Clone(proofs), responses: claudeUsage{},
+		unproved: slices.Clone(expect.Proofs), wantAuto: expect.Auto, responses: claudeUsage{},
 		commands: map[string]bool{}, failed: map[string]bool{}, denied: map[string]bool{},
 	}
 }
 
 // decode keeps the other fields of a line in which one has a type that we do not expect.
 func decode(text []byte, into any) bool {
-	err := json.Unmarshal(text, into)
+	err := json.Unmarshal(bytes.TrimPrefix(text, []byte("\ufeff")), into)
 	_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
 	return err == nil || mistyped
 }
@@ -153,6 +156,9 @@ func (c *claude) system(l *claudeLine) error {
 		c.opened, c.trace.Model, c.trace.HarnessVersion = true, l.Model, l.Version
 		if len(c.unproved) > 0 {
 			return ErrUnguarded
+		}
+		if c.wantAuto && l.Mode != "auto" {
+			return ErrNoAuto
 		}
 	case "api_retry":
 		c.trace.Retrying = cmp.Or(byStatus(l.RetryStatus), Overloaded)
@@ -257,8 +263,8 @@ func (c *claude) outcome(exit int) (Outcome, string) {
 		return Turns, said
 	case strings.HasPrefix(end.Reason, "aborted_"):
 		return Interrupted, ""
-	case slices.ContainsFunc(end.Errors, func(e string) bool { return strings.HasPrefix(e, "[auto_mode_unchecked]") }):
-		return Missing, "the server does not offer PERMISSION_MODE=auto"
+	case slices.ContainsFunc(end.Errors, func(e string) bool { return strings.HasSuffix(e, "[auto_mode_unchecked]") }):
+		return Missing, "the server did not check its commands, which PERMISSION_MODE=auto needs and acceptEdits does not"
 	case end.Reason == "completed":
 		return Failed, cmp.Or(said, exitDetail(exit))
 	}

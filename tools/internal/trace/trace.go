@@ -100,6 +100,7 @@ func (t Trace) Cost() string {
 // Reasons that Write gives to end a session early.
 var (
 	ErrUnguarded = errors.New("the hooks did not load")
+	ErrNoAuto    = errors.New("PERMISSION_MODE=auto is not available to this model or account; acceptEdits is")
 	ErrLogin     = errors.New("the login is refused")
 )
 
@@ -119,12 +120,18 @@ type Reader struct {
 	pending []byte
 }
 
-// NewReader starts a trace. Claude Code's hooks must print each of proofs before its session starts.
-func NewReader(harness string, proofs ...string) *Reader {
+// Expect is what Claude Code must show as its session starts.
+type Expect struct {
+	Proofs []string // lines that its hooks print
+	Auto   bool     // auto mode, which it silently drops for a model or an account that lacks it
+}
+
+// NewReader starts a trace.
+func NewReader(harness string, expect Expect) *Reader {
 	r := &Reader{harness: harness}
 	switch harness {
 	case Claude:
-		r.dialect = newClaude(proofs)
+		r.dialect = newClaude(expect)
 	case Codex:
 		r.dialect = &codex{commands: map[string]bool{}}
 	}
