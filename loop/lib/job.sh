@@ -36,9 +36,13 @@ learn() {
 	local job="$1"
 	shift
 	while test $# != 0; do
-		try printf '%s\n' "$2" >"$job/.facts/$1" || return 3
+		printf '%s\n' "$2" 2>/dev/null >"$job/.facts/$1" || unwritable "$job" || return
 		shift 2
 	done
+}
+
+unwritable() {
+	halt 3 "cannot write in $1" "check that the disk is not full"
 }
 
 # setback JOB KIND: see lib/pipeline.sh.
@@ -48,7 +52,8 @@ setback() {
 
 # fail JOB HEADLINE [DETAIL]: the work is not good enough.
 fail() {
-	try printf '%s\n\n%s\n' "$2" "${3:-}" >"$1/failure.md" && setback "$1" failed
+	printf '%s\n\n%s\n' "$2" "${3:-}" 2>/dev/null >"$1/failure.md" || unwritable "$1" || return
+	setback "$1" failed
 }
 
 # fail_with JOB FILE: the same, from a file whose first line is the headline.
