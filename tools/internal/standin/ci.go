@@ -156,7 +156,8 @@ func (s *Server) rerun(id int) error {
 // takeFolder gives a work folder that no job is using.
 func (s *Server) takeFolder() string {
 	if len(s.folders) == 0 {
-		return filepath.Join(s.Dir, "ci", fmt.Sprint("work-", s.newID()))
+		s.foldersMade++
+		return filepath.Join(s.Dir, "ci", fmt.Sprint("work-", s.foldersMade))
 	}
 	folder := s.folders[0]
 	s.folders = s.folders[1:]
@@ -164,12 +165,12 @@ func (s *Server) takeFolder() string {
 }
 
 // The subshell ends the whole process group once the server lets go of descriptor 3, as it does
-// when it is killed. The folder borrows the origin's objects, so a job fetches nothing.
+// when it is killed. The folder borrows the origin's objects, so a job fetches nothing but tags, once.
 const jobScript = `(read -r _ <&3; kill -KILL 0) &
 exec 3<&-
 if ! test -d .git; then
 	git init -q --template= && git remote add origin "$3" && echo "$4/objects" >.git/objects/info/alternates || exit
-	! test -f "$4/shallow" || cp "$4/shallow" .git/ || exit
+	! test -s "$4/packed-refs" || git fetch -q origin 'refs/tags/*:refs/tags/*' || exit
 fi
 git -c core.hooksPath=/dev/null checkout -qf --detach "$1" && git clean -qffdx || exit
 ! test -f .gitmodules || git submodule -q update --init --recursive --force || exit
@@ -190,7 +191,7 @@ func (s *Server) job(folder, commit, command string, env []string, logPath strin
 	}
 	defer watched.Close()
 	defer held.Close()
-	cmd := s.shell(jobScript, "ci", commit, command, s.httpsURL(), s.Origin())
+	cmd := s.shell(jobScript, "ci", commit, command, s.HTTPSRemote(), s.Origin())
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = folder, env, log, log, []*os.File{watched}
 	err = cmd.Run()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

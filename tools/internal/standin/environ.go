@@ -18,7 +18,13 @@ const (
 // Remote is the URL for a checkout's origin. gh needs to see GitHub in it, so it is not rewritten; ssh is replaced.
 func (s *Server) Remote() string { return "git@github.com:" + s.Repo + ".git" }
 
-func (s *Server) httpsURL() string { return s.url(".git") }
+// HTTPSRemote is the other URL by which git reaches the bare repository.
+func (s *Server) HTTPSRemote() string { return s.url(".git") }
+
+// Redirect makes git take a URL for a local path.
+func (s *Server) Redirect(url, path string) error {
+	return appendFile(s.gitConfig(), rewrite(url, path))
+}
 
 // Environ gives the variables that turn git, gh and go-gh to the stand-in, and away from the network.
 func (s *Server) Environ() []string {
@@ -90,7 +96,7 @@ func (s *Server) writeConfig() error {
 		config += "\tpath = " + configQuote(path) + "\n"
 	}
 	// The longest match wins, so no rewrite of the user's takes either URL elsewhere.
-	config += rewrite(s.httpsURL(), s.Origin()) + rewrite(s.Remote(), s.Remote())
+	config += rewrite(s.HTTPSRemote(), s.Origin()) + rewrite(s.Remote(), s.Remote())
 	config += fmt.Sprintf(gitConfigEnd, configQuote(s.sshCommand()), configQuote("file://"+s.Origin()))
 	return errors.Join(
 		writeFile(s.gitConfig(), config),

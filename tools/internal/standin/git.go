@@ -21,7 +21,6 @@ const bareConfig = `[core]
 [receive]
 	autogc = false
 	hideRefs = refs/pull/
-	shallowUpdate = true
 [uploadpack]
 	allowAnySHA1InWant = true
 	allowFilter = true
@@ -37,7 +36,8 @@ var serverEnv = []string{
 	"GIT_COMMITTER_NAME=GitHub", "GIT_COMMITTER_EMAIL=noreply@github.com",
 }
 
-func git(dir string, env []string, input string, args ...string) (string, error) {
+// Git gives the output of a git command without its last newline.
+func Git(dir string, env []string, input string, args ...string) (string, error) {
 	var complaint bytes.Buffer
 	cmd := exec.Command("git", args...)
 	cmd.Dir, cmd.Env, cmd.Stdin, cmd.Stderr = dir, env, strings.NewReader(input), &complaint
@@ -49,13 +49,13 @@ func git(dir string, env []string, input string, args ...string) (string, error)
 }
 
 func newBare(path, branch string) (bare, error) {
-	if _, err := git("", serverEnv, "", "init", "-q", "--bare", "--template=", "-b", branch, path); err != nil {
+	if _, err := Git("", serverEnv, "", "init", "-q", "--bare", "--template=", "-b", branch, path); err != nil {
 		return "", err
 	}
 	return bare(path), appendFile(filepath.Join(path, "config"), bareConfig)
 }
 
-func (b bare) git(args ...string) (string, error) { return git(string(b), serverEnv, "", args...) }
+func (b bare) git(args ...string) (string, error) { return Git(string(b), serverEnv, "", args...) }
 
 // ref gives the commit that a ref names, or "". It runs for every request, so it does not fork.
 func (b bare) ref(name string) string {
@@ -96,7 +96,7 @@ func (b bare) commit(tree, message string, parents []string, env ...string) (str
 	for _, parent := range parents {
 		args = append(args, "-p", parent)
 	}
-	return git(string(b), append(append([]string{}, serverEnv...), env...), strings.TrimSpace(message)+"\n", args...)
+	return Git(string(b), append(append([]string{}, serverEnv...), env...), strings.TrimSpace(message)+"\n", args...)
 }
 
 func writeFile(path, text string) error {

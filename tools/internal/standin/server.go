@@ -60,12 +60,13 @@ type Server struct {
 
 	mu sync.Mutex // guards all below
 	model
-	faults    []*Fault
-	used      map[string]int // requests, by rate limit
-	folders   []string       // CI's idle work folders
-	queueBusy bool
-	busy      int // pieces of background work
-	idle      *sync.Cond
+	faults      []*Fault
+	used        map[string]int // requests, by rate limit
+	folders     []string       // CI's idle work folders
+	foldersMade int
+	queueBusy   bool
+	busy        int // pieces of background work
+	idle        *sync.Cond
 }
 
 // Start serves an empty repository whose switch is set to run. CI is `true` until Set says otherwise.

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/spf13/pflag"
+
+	toolkit "nightshift/tools/internal/settings"
 )
 
 // settings are what an administrator, or a test, can change.
@@ -35,13 +37,23 @@ func defaults() settings {
 	}
 }
 
+// names is a list as EXPECTED_CHECKS spells one, in which `test (a, b)` is one name.
+type names []string
+
+func (n *names) String() string { return strings.Join(*n, ",") }
+func (n *names) Type() string   { return "list" }
+func (n *names) Set(value string) error {
+	*n = toolkit.Checks(value)
+	return nil
+}
+
 // keys lets pflag parse and describe the values.
 func (s *settings) keys() *pflag.FlagSet {
 	keys := pflag.NewFlagSet("", pflag.ContinueOnError)
 	keys.SortFlags = false
-	keys.StringSliceVar(&s.methods, "merge-methods", s.methods, "allowed merge methods")
+	keys.Var((*names)(&s.methods), "merge-methods", "allowed merge methods")
 	keys.BoolVar(&s.deleteBranch, "delete-branch-on-merge", s.deleteBranch, "delete a merged branch")
-	keys.StringSliceVar(&s.checks, "required-checks", s.checks, "checks that must pass")
+	keys.Var((*names)(&s.checks), "required-checks", "checks that must pass")
 	keys.BoolVar(&s.strict, "strict", s.strict, "a branch must be up to date with the base")
 	keys.IntVar(&s.reviews, "required-reviews", s.reviews, "approvals needed")
 	keys.BoolVar(&s.signatures, "signatures", s.signatures, "commits must be signed")
@@ -51,7 +63,7 @@ func (s *settings) keys() *pflag.FlagSet {
 	keys.BoolVar(&s.private, "private", s.private, "the repository is private")
 	keys.BoolVar(&s.archived, "archived", s.archived, "the repository is archived")
 	keys.StringVar(&s.ci, "ci", s.ci, "the CI command")
-	keys.StringSliceVar(&s.ciNames, "ci-names", s.ciNames, "the checks that report it")
+	keys.Var((*names)(&s.ciNames), "ci-names", "the checks that report it")
 	keys.StringVar(&s.ciAs, "ci-as", s.ciAs, "checks, statuses or off")
 	keys.DurationVar(&s.ciDelay, "ci-delay", s.ciDelay, "the wait before checks register")
 	keys.DurationVar(&s.clock, "clock", s.clock, "how far GitHub's clock is ahead")
@@ -63,7 +75,7 @@ func Keys() string {
 	const row = "  %-34s %s\n"
 	var text strings.Builder
 	new(defaults()).keys().VisitAll(func(key *pflag.Flag) {
-		fmt.Fprintf(&text, row, key.Name+"="+strings.Trim(key.DefValue, "[]"), key.Usage)
+		fmt.Fprintf(&text, row, key.Name+"="+key.DefValue, key.Usage)
 	})
 	return text.String() + fmt.Sprintf(row, "permission.USER=read", "admin, maintain, write, triage, read or none; "+Viewer+" is admin")
 }
