@@ -39,7 +39,8 @@ signed_in() {
 }
 
 harness_works() {
-	claude_settings "$base_commit" && session login && session ready --claude-settings "$run/claude.json"
+	claude_settings "$base_commit" && session login --claude-settings "$run/claude.json" "$@" &&
+		session ready --claude-settings "$run/claude.json" "$@"
 }
 
 setup_is_pushed() {
@@ -101,7 +102,7 @@ doctor() {
 	if examine login signed_in; then
 		examine set-up setup_is_pushed
 		examine harness harness_works
-		examine skeptic session login --read-only
+		examine skeptic harness_works --read-only
 		examine plan plan_can_go_on
 		examine switch switch_state
 		examine merging can_merge && examine rules branch_rules

@@ -86,21 +86,27 @@ func send(ctx context.Context, sender git.Repo, args []string) (refused map[stri
 	return refused, remarks, err
 }
 
-// swap takes ref if it is still at old, where "" means absent.
+// swap takes ref if it is still at old, where "" means absent, and if all that we hold is still ours.
 func (l *Lease) swap(ctx context.Context, ref, old string) (won bool, err error) {
 	sender, err := l.sender()
 	if err != nil {
 		return false, err
 	}
-	commit, err := l.seal(ctx, sender, ref, self())
+	wanted := maps.Clone(l.Held)
+	wanted[ref] = old
+	next, args, err := l.refspecs(ctx, sender, wanted, push{})
 	if err != nil {
 		return false, err
 	}
-	refused, _, err := send(ctx, sender, []string{"--force-with-lease=" + ref + ":" + old, commit + ":" + ref})
-	if won = err == nil && len(refused) == 0; won {
-		l.Held[ref] = commit
+	refused, _, err := send(ctx, sender, args)
+	if err != nil {
+		return false, err
 	}
-	return won, err
+	if len(refused) > 0 {
+		return false, l.confirm(ctx, sender, push{})
+	}
+	l.Held = next
+	return true, nil
 }
 
 func (l *Lease) push(ctx context.Context, p push) error {
@@ -117,7 +123,7 @@ func (l *Lease) push(ctx context.Context, p push) error {
 		}
 	}
 	return command.Retry(ctx, func() error {
-		next, args, err := l.refspecs(ctx, sender, p)
+		next, args, err := l.refspecs(ctx, sender, l.Held, p)
 		if err != nil {
 			return err
 		}
@@ -132,20 +138,20 @@ func (l *Lease) push(ctx context.Context, p push) error {
 			l.Held = next
 			return nil
 		}
-		if err := l.confirm(ctx, sender, p); err != nil {
+		if err := l.confirm(ctx, sender, p); err != nil || len(l.Held) == 0 {
 			return err
 		}
 		return refusal(refused, remarks)
 	})
 }
 
-func (l *Lease) refspecs(ctx context.Context, sender git.Repo, p push) (next map[string]string, args []string, err error) {
+func (l *Lease) refspecs(ctx context.Context, sender git.Repo, held map[string]string, p push) (next map[string]string, args []string, err error) {
 	next = map[string]string{}
 	holder := self()
 	if p.release {
 		holder = nil
 	}
-	for ref, old := range l.Held {
+	for ref, old := range held {
 		if !slices.Contains(p.leave, ref) {
 			if next[ref], err = l.seal(ctx, sender, ref, holder); err != nil {
 				return nil, nil, err
@@ -186,9 +192,6 @@ func (l *Lease) confirm(ctx context.Context, sender git.Repo, p push) error {
 			clear(l.Held)
 			return errors.Join(lost, command.Write(command.StopFile, lost.Error()))
 		}
-	}
-	if len(l.Held)+len(p.branches) == 0 {
-		return cli.Quietly(cli.Done)
 	}
 	return nil
 }

@@ -240,31 +240,26 @@ func (b *Board) landings(ctx context.Context, ours map[string][]github.Pull) (ma
 	return found, past, err
 }
 
-// ours leaves out the pull requests of another plan with the same file name. A plan that only
-// moved to another folder keeps its own.
+// ours leaves out the pull requests of another plan with the same file name. A plan that is gone,
+// and shares a title with this one, is this one before it moved to another folder.
 func (b *Board) ours(ctx context.Context) (map[string][]github.Pull, error) {
-	foreign := map[string]bool{}
-	for _, task := range slices.Concat(b.Tasks, b.gone) {
-		for _, p := range b.pulls[task.Branch] {
-			m, marked := readMarker(p.Body)
-			if !marked || m.Plan == b.Path {
-				continue
-			}
-			if _, asked := foreign[m.Plan]; !asked {
-				_, exists, err := b.clone.File(ctx, b.Base, m.Plan)
-				if err != nil {
-					return nil, err
-				}
-				foreign[m.Plan] = exists
-			}
-			foreign[m.Plan] = foreign[m.Plan] || task.line > 0 && !sameTitle(m.Title, task.Title)
+	names := map[string]bool{"": true, b.Path: true}
+	for _, p := range slices.Concat(slices.Collect(maps.Values(b.pulls))...) {
+		m, _ := readMarker(p.Body)
+		if _, asked := names[m.Plan]; asked || !slices.ContainsFunc(b.Tasks, func(t Task) bool { return sameTitle(t.Title, m.Title) }) {
+			continue
 		}
+		_, exists, err := b.clone.File(ctx, b.Base, m.Plan)
+		if err != nil {
+			return nil, err
+		}
+		names[m.Plan] = !exists
 	}
 	ours := map[string][]github.Pull{}
 	for branch, pulls := range b.pulls {
 		ours[branch] = slices.DeleteFunc(slices.Clone(pulls), func(p github.Pull) bool {
 			m, _ := readMarker(p.Body)
-			return foreign[m.Plan]
+			return !names[m.Plan]
 		})
 	}
 	return ours, nil
