@@ -17,17 +17,21 @@ const (
 type finds struct {
 	lines   []numbered
 	size    int
+	gaps    int // each takes a line to state
 	through int // the last line of the context still to come
 	shapes  map[uint64]int
 }
 
-func (f *finds) full() bool { return len(f.lines) >= failureLines || f.size >= failureBytes-lineBytes }
+func (f *finds) full() bool { return len(f.lines)+f.gaps >= failureLines || f.size >= failureBytes-lineBytes }
 
 func (f *finds) keep(seen *recent, number int) {
 	if f.full() || len(f.lines) > 0 && f.lines[len(f.lines)-1].number >= number {
 		return
 	}
 	line := seen.line(number)
+	if len(f.lines) > 0 && f.lines[len(f.lines)-1].number < number-1 {
+		f.gaps++
+	}
 	f.lines, f.size = append(f.lines, line), f.size+len(line.text)+1
 }
 
@@ -98,14 +102,19 @@ func Excerpt(r io.Reader) (string, error) {
 
 // compose takes the failures that fit, then fills up from the end of the log.
 func compose(failures []numbered, seen *recent) string {
-	chosen, size := map[int]string{}, 0
+	chosen, size, gaps := map[int]string{}, 0, 0
 	choose := func(lines []numbered, maxLines, maxBytes int) {
 		for _, line := range lines {
 			if _, taken := chosen[line.number]; taken {
 				continue
 			}
-			if len(chosen) >= maxLines || size+len(line.text) >= maxBytes {
+			if len(chosen)+gaps >= maxLines || size+len(line.text) >= maxBytes {
 				return
+			}
+			_, above := chosen[line.number-1]
+			_, below := chosen[line.number+1]
+			if !above && !below && line.number > 1 && seen.count > excerptLines {
+				gaps++
 			}
 			chosen[line.number], size = line.text, size+len(line.text)+1
 		}

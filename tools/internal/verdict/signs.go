@@ -87,6 +87,8 @@ func classify(line []byte, mentions bool) sign {
 	switch {
 	case opens(line, "___") && ends(line, "___"): // pytest names the test
 		return sign{rank: certain}
+	case '1' <= line[0] && line[0] <= '9' && has(line, "  error  "): // ESLint, under the file's name
+		return sign{rank: certain, before: 1}
 	case ends(line, " FAILED"), ends(line, "FAILURE!"): // cargo, Gradle, Maven
 		return sign{rank: likely, after: 3}
 	}

@@ -93,7 +93,7 @@ func endsInProse(report string) bool {
 	if node == nil {
 		return false
 	}
-	for node.LastChild() != nil {
+	for node.LastChild() != nil && node.LastChild().Type() == ast.TypeBlock {
 		node = node.LastChild()
 	}
 	switch node := node.(type) {
