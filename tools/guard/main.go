@@ -4,22 +4,50 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/guard"
 	"os"
 )
+
+const maxEvent = 64 << 20
 
 func main() { cli.Main(run) }
 
 func run(args []string) error {
-	names, err := cli.NewFlags("guard HOOK").Parse(args, 1, 1)
+	names, err := cli.NewFlags(`guard no-route-around-ci|tests-are-readonly <EVENT
+
+Reads a hook's JSON event. To deny a tool call it prints Claude Code's JSON form, and otherwise
+nothing. NIGHTSHIFT_BASE names the branch that must not be pushed to.`).Parse(args, 1, 1)
 	if err != nil {
 		return err
 	}
-	var call struct {
-		Event string `json:"hook_event_name"`
+	// Status 2 would block the call, so every failure from here on is status 3, which does not.
+	defer func() {
+		if cause := recover(); cause != nil {
+			fmt.Fprintln(os.Stderr, "nightshift: guard failed:", cause)
+			os.Exit(int(cli.Unknown))
+		}
+	}()
+	hook := names[0]
+	if hook != guard.NoRouteAroundCI && hook != guard.TestsAreReadOnly {
+		return cli.Errorf(cli.Unknown, "there is no hook %q", hook).Hint("`guard --help` lists them")
 	}
-	if json.NewDecoder(os.Stdin).Decode(&call) == nil && call.Event == "SessionStart" {
-		fmt.Printf("nightshift: %s is on\n", names[0])
+	var event guard.Event
+	if err := json.NewDecoder(io.LimitReader(os.Stdin, maxEvent)).Decode(&event); err != nil {
+		return cli.Errorf(cli.Unknown, "cannot read the hook's event: %w", err).Hint("give one JSON object on standard input")
 	}
-	return nil
+	if event.Name == "SessionStart" {
+		_, err := fmt.Printf("nightshift: %s is on\n", hook)
+		return err
+	}
+	reason := guard.Denial(hook, event, os.Getenv("NIGHTSHIFT_BASE"))
+	if reason == "" {
+		return nil
+	}
+	answer := json.NewEncoder(os.Stdout)
+	answer.SetEscapeHTML(false)
+	return answer.Encode(map[string]map[string]string{"hookSpecificOutput": {
+		"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": reason,
+	}})
 }

@@ -2,11 +2,10 @@ package gate
 
 import (
 	"nightshift/tools/internal/lazy"
+	"nightshift/tools/internal/markdown"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/text"
 )
 
 var (
@@ -21,7 +20,11 @@ func Allowances(brief string) (mayChange, mayRemoveTests []string) {
 		return nil, nil
 	}
 	source := []byte(brief)
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+	root, _ := markdown.Blocks(source)
+	if root == nil {
+		return nil, nil
+	}
+	_ = ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering {
 			return ast.WalkContinue, nil
 		}

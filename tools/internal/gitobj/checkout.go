@@ -40,3 +40,44 @@ func (c Checkout) Branch() string {
 	_, branch, _ := strings.Cut(strings.TrimSpace(string(head)), "ref: refs/heads/")
 	return branch
 }
+
+// OnDisk gives a file of a working tree, by its absolute path, as git would store it.
+func OnDisk(name string) File {
+	info, err := os.Lstat(name)
+	switch {
+	case err != nil:
+		return File{}
+	case info.IsDir():
+		return File{Folder, name}
+	case info.Mode()&os.ModeSymlink != 0:
+		return File{Symlink, name}
+	case !info.Mode().IsRegular() || info.Size() > MaxBlob:
+		return File{}
+	case info.Mode()&0o100 != 0:
+		return File{Executable, name}
+	}
+	return File{Regular, name}
+}
+
+// WorkingTree gives the files under an absolute path as a Tree, which is read without git.
+func (r *Repo) WorkingTree(root string) Tree { return Tree{Repo: r, root: File{Folder, root}} }
+
+func (f File) onDisk() bool { return filepath.IsAbs(f.ID) }
+
+func readDisk(f File) string {
+	if f.Mode == Symlink {
+		target, _ := os.Readlink(f.ID)
+		return target
+	}
+	text, _ := os.ReadFile(f.ID)
+	return string(text)
+}
+
+func listDisk(folder File) map[string]File {
+	files := map[string]File{}
+	entries, _ := os.ReadDir(folder.ID)
+	for _, entry := range entries {
+		files[entry.Name()] = OnDisk(filepath.Join(folder.ID, entry.Name()))
+	}
+	return files
+}

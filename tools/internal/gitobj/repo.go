@@ -32,16 +32,18 @@ type Repo struct {
 	oversize map[string]bool
 }
 
-// Open starts reading the repository that dir is in.
+// Open prepares to read the repository that dir is in. Git starts with the first read.
 func Open(dir string) *Repo {
-	r := &Repo{dir: dir, trees: map[string]map[string]File{}, made: map[string]string{}, oversize: map[string]bool{}}
+	return &Repo{dir: dir, trees: map[string]map[string]File{}, made: map[string]string{}, oversize: map[string]bool{}}
+}
+
+func (r *Repo) start() {
 	r.batch = r.command("cat-file", "--batch")
 	r.batch.Stderr = &r.stderr
 	requests, inErr := r.batch.StdinPipe()
 	answers, outErr := r.batch.StdoutPipe()
 	r.requests, r.answers = requests, bufio.NewReaderSize(answers, 64<<10)
 	r.Fail(errors.Join(inErr, outErr, r.batch.Start()))
-	return r
 }
 
 // Fail keeps the first error for Close.
@@ -53,7 +55,7 @@ func (r *Repo) Fail(err error) {
 
 // Close ends the git process and gives the first error.
 func (r *Repo) Close() error {
-	if r.batch.Process == nil {
+	if r.batch == nil || r.batch.Process == nil {
 		return r.err
 	}
 	// Git only reads, and after a failure it may be stuck in the middle of an answer.
@@ -101,6 +103,9 @@ func firstLine(text string) string {
 
 // object gives the id and content of the object that name stands for.
 func (r *Repo) object(name, kind string) (id, content string) {
+	if r.batch == nil {
+		r.start()
+	}
 	if r.err != nil {
 		return "", ""
 	}

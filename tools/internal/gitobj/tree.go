@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,6 +40,9 @@ func (r *Repo) Text(f File) string {
 	if text, ok := r.made[f.ID]; ok || !f.IsRegular() && f.Mode != Symlink {
 		return text
 	}
+	if f.onDisk() {
+		return readDisk(f)
+	}
 	_, text := r.object(f.ID, "blob")
 	return text
 }
@@ -57,7 +61,7 @@ func (r *Repo) Make(mode, text string) File {
 func (r *Repo) Same(a, b File) bool {
 	_, madeA := r.made[a.ID]
 	_, madeB := r.made[b.ID]
-	return a == b || a.Mode == b.Mode && (madeA || madeB) && r.Text(a) == r.Text(b)
+	return a == b || a.Mode == b.Mode && (madeA || madeB || a.onDisk() || b.onDisk()) && r.Text(a) == r.Text(b)
 }
 
 func (r *Repo) entries(folder File) map[string]File {
@@ -66,6 +70,10 @@ func (r *Repo) entries(folder File) map[string]File {
 	}
 	if known, ok := r.trees[folder.ID]; ok {
 		return known
+	}
+	if folder.onDisk() {
+		r.trees[folder.ID] = listDisk(folder)
+		return r.trees[folder.ID]
 	}
 	id, raw := r.object(folder.ID, "tree")
 	entries, err := parseTree(raw, len(id)/2)
@@ -117,6 +125,9 @@ func (t Tree) File(name string) File {
 	}
 	if name == "." {
 		return t.root
+	}
+	if t.root.onDisk() {
+		return OnDisk(filepath.Join(t.root.ID, name))
 	}
 	file := t.root
 	for part := range strings.SplitSeq(name, "/") {
