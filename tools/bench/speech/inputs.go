@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maker writes made-up inputs, the same in every run.
+type maker struct {
+	dir    string
+	random *rand.Rand
+	err    error
+}
+
+func (m *maker) write(name, text string) string {
+	path := filepath.Join(m.dir, name)
+	if m.err == nil {
+		m.err = os.MkdirAll(filepath.Dir(path), 0o700)
+	}
+	if m.err == nil {
+		m.err = os.WriteFile(path, []byte(text), 0o600)
+	}
+	return path
+}
+
+// word draws from 20,000 words, with frequencies like those of speech.
+func (m *maker) word() string {
+	var letters []byte
+	for n := 26 + int(math.Pow(20000, m.random.Float64())); n > 0; n /= 26 {
+		letters = append(letters, 'a'+byte(n%26))
+	}
+	return string(letters)
+}
+
+// said gives n words, and a copy in which a share of them is wrong.
+func (m *maker) said(n int, share float64) (ref, hyp string) {
+	var refs, hyps []string
+	for range n {
+		word := m.word()
+		refs = append(refs, word)
+		if m.random.Float64() >= share {
+			hyps = append(hyps, word)
+			continue
+		}
+		for range []int{0, 1, 1, 1, 2}[m.random.IntN(5)] {
+			hyps = append(hyps, m.word())
+		}
+	}
+	return strings.Join(refs, " "), strings.Join(hyps, " ")
+}
+
+func (m *maker) trn(name string, utterances, words int, share float64) job {
+	var refs, hyps strings.Builder
+	for i := range utterances {
+		ref, hyp := m.said(words, share)
+		fmt.Fprintf(&refs, "%s (s%d-%d)\n", ref, i%40, i)
+		fmt.Fprintf(&hyps, "%s (s%d-%d)\n", hyp, i%40, i)
+	}
+	return job{name: name, ref: m.write(name+".ref.trn", refs.String()), hyp: m.write(name+".hyp.trn", hyps.String())}
+}
+
+func (m *maker) folders(name string, files int) job {
+	for i := range files {
+		ref, hyp := m.said(20, 0.1)
+		m.write(fmt.Sprintf("ref/s%d-%d.txt", i%40, i), ref+"\n")
+		m.write(fmt.Sprintf("hyp/s%d-%d.txt", i%40, i), hyp+"\n")
+	}
+	return job{name: name, ref: filepath.Join(m.dir, "ref"), hyp: filepath.Join(m.dir, "hyp")}
+}
+
+func (m *maker) rttm(name string, recordings, turns, speakers int) job {
+	const line = "SPEAKER r%d 1 %.3f %.3f <NA> <NA> s%d <NA> <NA>\n"
+	var ref, hyp, uem strings.Builder
+	for r := range recordings {
+		for i := range turns {
+			start, speaker := 3*float64(i)+m.random.Float64(), (i%2+2*m.random.IntN(speakers))%speakers
+			fmt.Fprintf(&ref, line, r, start, 0.5+3*m.random.Float64(), speaker)
+			if m.random.IntN(3) == 0 {
+				speaker = (i%2 + 2*m.random.IntN(speakers)) % speakers
+			}
+			fmt.Fprintf(&hyp, line, r, start+m.random.Float64(), 0.5+3*m.random.Float64(), speaker)
+		}
+		fmt.Fprintf(&uem, "r%d 1 0 %d\n", r, 3*turns+5)
+	}
+	return job{name, m.write(name+".ref.rttm", ref.String()), m.write(name+".hyp.rttm", hyp.String()), m.write(name+".uem", uem.String())}
+}
