@@ -63,7 +63,7 @@ func Score(ref, hyp string, options Options) (*Report, error) {
 	}
 	results := make([]result, len(pairs))
 	err = corpus.Each(len(pairs), func() func(int) error {
-		s := scorer{vocabulary: vocabulary{raw: options.Raw, symbols: map[string]uint32{}}, keepErrors: options.Align}
+		s := scorer{splitter: splitter{raw: options.Raw}, keepErrors: options.Align}
 		return func(i int) (err error) {
 			results[i], err = s.score(pairs[i])
 			return err
@@ -121,7 +121,7 @@ type result struct {
 
 // scorer is one core's buffers.
 type scorer struct {
-	vocabulary
+	splitter
 	keepErrors bool
 	aligner    align.Aligner
 	ref, hyp   []uint32

@@ -1,60 +1,78 @@
 package wer
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 )
 
-// vocabulary turns text into words, and words into small numbers.
-type vocabulary struct {
-	raw     bool
-	symbols map[string]uint32
-	words   []string
+// splitter turns text into the numbers of its words.
+type splitter struct {
+	vocabulary
+	raw   bool
 }
 
 // split appends the words of a text. It stops once there are more than MaxWords.
-func (v *vocabulary) split(symbols []uint32, text string) []uint32 {
-	if !v.raw {
-		text = normalise(text)
+//
+// Normalising lowers the case, drops tags, and splits at all but letters, digits and apostrophes.
+func (s *splitter) split(symbols []uint32, text string) []uint32 {
+	kinds, tidy := &rawKinds, tidySpace
+	if !s.raw {
+		kinds, tidy = &normalKinds, tidyRune
 	}
-	for word := range strings.FieldsSeq(text) {
-		if !v.raw && word[0] == '\'' && strings.Trim(word, "'") == "" {
-			continue
+	if !isASCII(text) {
+		if text = strings.Map(tidy, text); !s.raw {
+			text = norm.NFC.String(text)
 		}
-		symbol, known := v.symbols[word]
-		if !known {
-			symbol = uint32(len(v.words))
-			v.symbols[word] = symbol
-			v.words = append(v.words, word)
+	}
+	symbols = slices.Grow(symbols, min(len(text)/5, MaxWords))
+	for i := 0; i < len(text) && len(symbols) <= MaxWords; i++ {
+		start, seen := i, kind(0)
+		for ; i < len(text) && kinds[text[i]]&inWord != 0; i++ {
+			seen |= kinds[text[i]]
 		}
-		if symbols = append(symbols, symbol); len(symbols) > MaxWords {
-			break
+		if seen&^apostrophe != 0 {
+			symbols = append(symbols, s.symbol(text[start:i], seen&capital != 0))
+		}
+		if i < len(text) && kinds[text[i]] == bracket {
+			i += tagLength(text[i:])
 		}
 	}
 	return symbols
 }
 
-// normalise folds case, and blanks out tags and all but letters, digits and apostrophes.
-func normalise(text string) string {
-	if !isASCII(text) {
-		text = norm.NFC.String(cases.Fold().String(strings.Map(wordRune, text)))
-	}
-	out := []byte(text)
-	for i := 0; i < len(out); i++ {
-		b := out[i]
-		if b == '<' || b == '[' {
-			for end := i + tagLength(text[i:]); i < end; i++ {
-				out[i] = ' '
-			}
+// kind is what a byte is to split. Most that are in no word are 0.
+type kind byte
+
+const (
+	letter kind = 1 << iota
+	capital
+	apostrophe
+	bracket
+	inWord = letter | capital | apostrophe
+)
+
+var normalKinds, rawKinds = func() (normal, raw [256]kind) {
+	for b := range 256 {
+		switch {
+		case 'A' <= b && b <= 'Z':
+			normal[b] = capital
+		case 'a' <= b && b <= 'z', '0' <= b && b <= '9', b >= utf8.RuneSelf:
+			normal[b] = letter
+		case b == '\'':
+			normal[b] = apostrophe
+		case b == '<' || b == '[':
+			normal[b] = bracket
 		}
-		out[i] = wordByte[out[i]]
+		if b > ' ' {
+			raw[b] = letter
+		}
 	}
-	return string(out)
-}
+	return normal, raw
+}()
 
 // tagLength is the offset of the bracket that closes a one-word tag at the start of text, or 0.
 func tagLength(text string) int {
@@ -65,35 +83,35 @@ func tagLength(text string) int {
 	return 0
 }
 
-var wordByte = func() (table [256]byte) {
-	for i := range table {
-		switch b := byte(i); {
-		case 'A' <= b && b <= 'Z':
-			table[i] = b - 'A' + 'a'
-		case 'a' <= b && b <= 'z', '0' <= b && b <= '9', b == '\'', b >= utf8.RuneSelf:
-			table[i] = b
-		default:
-			table[i] = ' '
-		}
-	}
-	return table
-}()
-
-// wordRune does for the rest of Unicode what wordByte does for ASCII.
-func wordRune(r rune) rune {
+// tidyRune leaves, beyond ASCII, only lower-case letters and digits.
+func tidyRune(r rune) rune {
 	switch {
+	case r < utf8.RuneSelf:
+		return r
 	case r == '’' || r == '‘' || r == 'ʼ':
 		return '\''
-	case r < utf8.RuneSelf || unicode.In(r, unicode.L, unicode.M, unicode.N):
-		return r
+	case r == 'ς':
+		return 'σ'
+	case unicode.IsLetter(r) || unicode.IsMark(r) || unicode.IsNumber(r):
+		return unicode.ToLower(r)
 	case r != '\u200b' && unicode.Is(unicode.Cf, r): // soft hyphens and joiners do not end a word
 		return -1
 	}
 	return ' '
 }
 
+func tidySpace(r rune) rune {
+	if unicode.IsSpace(r) {
+		return ' '
+	}
+	return r
+}
+
 func isASCII(text string) bool {
 	var all byte
+	for ; len(text) >= 4; text = text[4:] {
+		all |= text[0] | text[1] | text[2] | text[3]
+	}
 	for i := range len(text) {
 		all |= text[i]
 	}

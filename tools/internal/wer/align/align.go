@@ -1,17 +1,13 @@
 // Package align finds a shortest edit script between two sequences of symbols, in linear memory.
 //
 // The edit matrix has a row for each reference symbol and a column for each hypothesis symbol.
-// It is swept 64 rows at a time with Myers's bit vectors (sweep.go), only in the band of cells
+// It is swept 128 rows at a time with Myers's bit vectors (sweep.go), only in the band of cells
 // from which the goal is within a known bound. A narrow first sweep supplies that bound. The
 // path is recovered by sweeping again between a fixed number of saved rows, where the band is
 // much narrower because the cost of each stretch is known by then.
 package align
 
-import (
-	"math"
-	"slices"
-	"sync"
-)
+import "slices"
 
 // Op is one step of an edit script.
 type Op byte
@@ -24,15 +20,16 @@ const (
 	Insert
 )
 
-const (
-	savedRows = 32   // for each level of the recovery
-	longPair  = 2048 // reference symbols from which a pair is worth two cores
-)
+// savedRows is how many rows each level of the recovery keeps.
+const savedRows = 32
 
-// Aligner keeps buffers between calls. Its zero value is ready, for one goroutine.
+// Aligner is the edit matrix of one pair at a time, of which only a few rows ever exist.
+// It keeps its buffers between calls. The zero value is ready, for one goroutine.
 type Aligner struct {
-	forward, backward matrix
-	script            []Op
+	ref, hyp []uint32
+	matches  [][2]uint64 // by symbol, its rows in the strip being swept
+	columns  [][2]column // of the strip being traced
+	path     []Op        // last step first
 }
 
 // Align gives a shortest script that turns ref into hyp, valid until the next call.
@@ -45,128 +42,108 @@ func (a *Aligner) Align(ref, hyp []uint32, symbols int) []Op {
 	for head+tail < min(len(ref), len(hyp)) && ref[len(ref)-1-tail] == hyp[len(hyp)-1-tail] {
 		tail++
 	}
-	ref, hyp = ref[head:len(ref)-tail], hyp[head:len(hyp)-tail]
+	a.ref, a.hyp = ref[head:len(ref)-tail], hyp[head:len(hyp)-tail]
+	a.matches = append(a.matches, make([][2]uint64, max(0, symbols-len(a.matches)))...)
+	a.path = slices.Grow(a.path[:0], len(ref)+len(hyp))
 
-	m := &a.forward
-	m.reset(ref, hyp, symbols)
-	end := goal{len(ref), len(hyp), m.bound()}
-	a.backward.path = a.backward.path[:0]
-	if len(ref) < longPair {
-		m.finish(m.trace(m.firstRow(end), end))
-	} else {
-		a.backward.reset(reversed(ref), reversed(hyp), symbols)
-		meet(m, &a.backward, end)
+	a.repeat(Match, tail)
+	end := goal{len(a.ref), len(a.hyp), a.bound()}
+	var first row
+	first.extend(min(end.column, (end.cost+end.column-end.row)/2))
+	a.repeat(Insert, a.trace(first, end).column)
+	a.repeat(Match, head)
+	slices.Reverse(a.path)
+	return a.path
+}
+
+func (a *Aligner) repeat(op Op, times int) {
+	for range times {
+		a.path = append(a.path, op)
 	}
-	slices.Reverse(m.path)
-	a.script = append(a.script[:0], make([]Op, head)...)
-	a.script = append(append(a.script, m.path...), a.backward.path...)
-	a.script = append(a.script, make([]Op, tail)...)
-	return a.script
-}
-
-// meet sweeps from both ends to the middle row at once, and traces each half back from the
-// cheapest crossing.
-func meet(forward, backward *matrix, end goal) {
-	halves := [2]*matrix{forward, backward}
-	heights := [2]int{end.row / 2, end.row - end.row/2}
-	var saved [2][]row
-	var costs [2][]int
-	var middle [2]row
-	both(func(i int) {
-		saved[i], middle[i] = halves[i].descend(halves[i].firstRow(end), heights[i], end)
-		costs[i] = middle[i].costs()
-	})
-	var crossing [2]goal
-	best := math.MaxInt
-	for i, before := range costs[0] {
-		column := middle[0].first + i
-		j := end.column - column - middle[1].first
-		if j >= 0 && j < len(costs[1]) && before+costs[1][j] < best {
-			best = before + costs[1][j]
-			crossing = [2]goal{{heights[0], column, before}, {heights[1], end.column - column, costs[1][j]}}
-		}
-	}
-	both(func(i int) { halves[i].finish(halves[i].ascend(saved[i], crossing[i])) })
-}
-
-func both(do func(half int)) {
-	var other sync.WaitGroup
-	other.Go(func() { do(1) })
-	do(0)
-	other.Wait()
-}
-
-func reversed(symbols []uint32) []uint32 {
-	symbols = slices.Clone(symbols)
-	slices.Reverse(symbols)
-	return symbols
 }
 
 // bound is the cost of some script, and nearly always that of the best. It tries wider beams for
 // as long as they are cheap beside the exact sweep that they may narrow.
-func (m *matrix) bound() int {
-	bound := max(len(m.ref), len(m.hyp))
-	for width := 128; width*8 < bound && width*8 < len(m.hyp); width *= 8 {
-		bound = min(bound, m.beam(width))
+func (a *Aligner) bound() int {
+	bound := max(len(a.ref), len(a.hyp))
+	for width := 64; width*16 < min(bound, len(a.hyp)); width *= 8 {
+		bound = min(bound, a.beam(width))
 	}
 	return bound
 }
 
-// beam is the cost of the best script that stays among the width cheapest columns of each row.
-func (m *matrix) beam(width int) int {
-	r := row{}
-	r.extend(width)
-	for r.index < len(m.ref) {
-		m.advance(&r, len(m.ref), len(m.hyp), nil)
+// beam is the cost of the best script that stays within about width columns in each row. A cell
+// gets half an edit of credit for each column, or the beam would fall behind in a garbled stretch.
+func (a *Aligner) beam(width int) int {
+	var r row
+	for r.index < len(a.ref) {
+		r.extend(min(r.last()+width/2, len(a.hyp)))
+		a.advance(&r, len(a.ref), len(a.hyp), false)
 		for len(r.steps) > width {
-			if r.firstCost > r.lastCost {
-				r.dropFirst()
+			if r.firstCost+len(r.steps)/2 > r.lastCost {
+				r.dropFirst(width / 8)
 			} else {
-				r.dropLast()
+				r.dropLast(width / 8)
 			}
 		}
 	}
-	return r.lastCost + len(m.hyp) - r.last()
+	return r.lastCost + len(a.hyp) - r.last()
 }
 
-// descend sweeps from r to row stop on the way to a goal, and saves some rows above stop.
-func (m *matrix) descend(r row, stop int, to goal) (saved []row, last row) {
-	strips := (stop - r.index + stripRows - 1) / stripRows
+// trace adds the path from a goal up to row r, last step first, and gives the cell that it reaches.
+// It uses up r.
+func (a *Aligner) trace(r row, to goal) goal {
+	r.narrow(to)
+	strips := (to.row - r.index + stripRows - 1) / stripRows
+	if strips <= 1 {
+		return a.traceStrip(r, to)
+	}
 	every := (strips + savedRows - 1) / savedRows
-	saved = make([]row, 0, min(strips, savedRows))
+	saved := make([]row, 0, min(strips, savedRows))
 	for strip := range strips {
 		if strip%every == 0 {
-			saved = append(saved, r)
-			r.steps = append(make([]int8, 0, len(r.steps)+every*stripRows), r.steps...)
+			saved = append(saved, row{r.index, r.first, r.firstCost, r.lastCost, slices.Clone(r.steps)})
 		}
-		m.advance(&r, stop, to.column, nil)
+		a.advance(&r, to.row, to.column, false)
 		r.narrow(to)
 	}
-	return saved, r
-}
-
-// ascend traces the path from a goal up through saved rows, and gives its cell in the first.
-func (m *matrix) ascend(saved []row, to goal) goal {
-	for _, r := range slices.Backward(saved) {
-		to = m.trace(r, to)
+	to.cost = r.lastCost
+	for _, above := range slices.Backward(saved) {
+		to = a.trace(above, to)
 	}
 	return to
 }
 
-// trace adds the path from a goal up to row r, last step first, and gives the cell that it reaches.
-func (m *matrix) trace(r row, to goal) goal {
-	r.narrow(to)
-	if to.row-r.index <= stripRows {
-		return m.traceStrip(r, to)
+// traceStrip is trace for a goal no more than one strip below r.
+func (a *Aligner) traceStrip(r row, to goal) goal {
+	top := r.index
+	if to.row == top {
+		return to
 	}
-	saved, last := m.descend(r, to.row, to)
-	to.cost = last.lastCost + to.column - last.last()
-	return m.ascend(saved, to)
-}
-
-// finish takes the path along the first row to the origin.
-func (m *matrix) finish(from goal) {
-	for range from.column {
-		m.path = append(m.path, Insert)
+	a.advance(&r, to.row, to.column, true)
+	to.cost = r.lastCost
+	for to.row > top {
+		i, j := to.row-top-1, to.column-r.first
+		half, bit := i/64, uint64(1)<<(i%64)
+		op := Match
+		switch {
+		case a.columns[j][half].more&bit != 0:
+			op = Delete
+		case a.columns[j-1][half].less&bit != 0:
+			op = Insert
+		case a.ref[to.row-1] != a.hyp[to.column-1]:
+			op = Substitute
+		}
+		a.path = append(a.path, op)
+		if op != Insert {
+			to.row--
+		}
+		if op != Delete {
+			to.column--
+		}
+		if op != Match {
+			to.cost--
+		}
 	}
+	return to
 }

@@ -94,7 +94,7 @@ func TestScriptsAreShortest(t *testing.T) {
 
 func TestEdgesOfStrips(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	sizes := []int{0, 1, stripRows - 1, stripRows, stripRows + 1, 2 * stripRows, longPair - 1, longPair, longPair + 1}
+	sizes := []int{0, 1, 63, 64, 65, stripRows - 1, stripRows, stripRows + 1, 2 * stripRows, savedRows * stripRows, savedRows*stripRows + 1}
 	for _, n := range sizes {
 		for _, m := range sizes {
 			check(t, new(Aligner), noise(random, n, 500), noise(random, m, 500), 500)
