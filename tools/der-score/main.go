@@ -18,6 +18,7 @@ reference's first start to its last end.`
 func main() { cli.Main(run) }
 
 func run(args []string) error {
+	corpus.CollectRarely()
 	var options der.Options
 	flags := cli.NewFlags(usage)
 	flags.StringVar(&options.UEM, "uem", "", "score the regions in this `FILE` or folder")

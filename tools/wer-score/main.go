@@ -17,6 +17,7 @@ By default case, punctuation and tags such as <unk> or [noise] are ignored.`
 func main() { cli.Main(run) }
 
 func run(args []string) error {
+	corpus.CollectRarely()
 	var options wer.Options
 	flags := cli.NewFlags(usage)
 	flags.BoolVar(&options.Align, "align", false, "show the errors, word by word")

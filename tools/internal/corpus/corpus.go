@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -16,6 +17,10 @@ import (
 
 // MaxFileBytes is the size of the largest file that a scorer reads.
 const MaxFileBytes = 256 << 20
+
+// CollectRarely tunes the garbage collector for a scorer's process, which needs most of what it
+// allocates until it exits.
+func CollectRarely() { debug.SetGCPercent(400) }
 
 // List gives path itself or, for a folder, the files at any depth whose lower-cased name is wanted.
 // It follows links and leaves out hidden names.

@@ -2,15 +2,15 @@ package der
 
 import "container/heap"
 
-// assign picks at most one edge from each row, and none twice to a column, for the most mapped time.
+// assign picks at most one edge from each row, and none twice to a column, for the most time in all.
 // It adds rows one at a time along shortest augmenting paths (the Hungarian method), and visits
 // only pairs that share time. Every row has a spare column of its own, which stands for no partner.
 func assign(rows [][]edge, columns int) []edge {
 	type column struct {
 		row      int // its partner plus one, or 0
-		price    int64
+		price    elapsed
 		seenFor  int // the search, plus one, in which the next three were set
-		distance int64
+		distance elapsed
 		from     int
 		by       edge
 	}
@@ -21,10 +21,10 @@ func assign(rows [][]edge, columns int) []edge {
 	for first := range rows {
 		queue, settled = queue[:0], settled[:0]
 		var end step
-		for row, distance := first, int64(0); ; {
+		for row, distance := first, (elapsed{}); ; {
 			reach := func(e edge) {
 				c := &all[e.to]
-				if d := distance - e.mapped + c.price; c.seenFor != first+1 || d < c.distance {
+				if d := distance.minus(e.elapsed).plus(c.price); c.seenFor != first+1 || d.less(c.distance) {
 					c.seenFor, c.distance, c.from, c.by = first+1, d, row, e
 					queue = append(queue, step{d, e.to, c.row != 0})
 					heap.Fix(&queue, len(queue)-1)
@@ -34,7 +34,7 @@ func assign(rows [][]edge, columns int) []edge {
 				reach(e)
 			}
 			reach(edge{to: columns + row})
-			for end = queue.take(); end.distance > all[end.column].distance; {
+			for end = queue.take(); end.distance != all[end.column].distance; {
 				end = queue.take()
 			}
 			if !end.taken {
@@ -42,10 +42,10 @@ func assign(rows [][]edge, columns int) []edge {
 			}
 			settled = append(settled, end.column)
 			row = all[end.column].row - 1
-			distance = end.distance + chosen[row].mapped - all[end.column].price
+			distance = end.distance.plus(chosen[row].elapsed).minus(all[end.column].price)
 		}
 		for _, c := range settled {
-			all[c].price += end.distance - all[c].distance
+			all[c].price = all[c].price.plus(end.distance).minus(all[c].distance)
 		}
 		for c, row := end.column, -1; row != first; {
 			row = all[c].from
@@ -57,7 +57,7 @@ func assign(rows [][]edge, columns int) []edge {
 }
 
 type step struct {
-	distance int64
+	distance elapsed
 	column   int
 	taken    bool
 }
@@ -68,7 +68,7 @@ type frontier []step
 func (f frontier) Len() int      { return len(f) }
 func (f frontier) Swap(i, j int) { f[i], f[j] = f[j], f[i] }
 func (f frontier) Less(i, j int) bool {
-	return f[i].distance < f[j].distance || f[i].distance == f[j].distance && !f[i].taken && f[j].taken
+	return f[i].distance.less(f[j].distance) || f[i].distance == f[j].distance && !f[i].taken && f[j].taken
 }
 func (f *frontier) Push(s any) { *f = append(*f, s.(step)) }
 func (f *frontier) Pop() any {

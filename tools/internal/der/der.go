@@ -83,16 +83,12 @@ func Score(refPath, hypPath string, options Options) (*Report, error) {
 			Hint("its lines need the same ids and channels, such as `%.80s %.20s 0 300`", sources[0].file, sources[0].channel)
 	}
 	tallies, err := corpus.Map(sources, func(s source) (tally, error) {
-		var heard []turn
 		var chosen []span
-		if hyp[s] != nil {
-			heard = hyp[s].turns
-		}
 		if uem[s] != nil {
 			chosen = uem[s].spans[uemType]
 		}
 		mapped, scored := regions(ref[s], chosen, options)
-		sum, err := sweep([2][]turn{ref[s].turns, heard}, mapped, scored)
+		sum, err := sweep(ref[s], cmp.Or(hyp[s], &recording{}), mapped, scored)
 		if err != nil {
 			return sum, cli.Errorf(cli.BadInput, "recording %.80q is over the limit of %w", s.file, err).Hint("check the eighth field, which names the speaker")
 		}

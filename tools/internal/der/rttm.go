@@ -17,7 +17,7 @@ type span struct{ start, end int64 }
 
 type turn struct {
 	span
-	speaker string
+	speaker int // numbered from 0 in each recording
 }
 
 // source is one channel of one recording.
@@ -25,8 +25,9 @@ type source struct{ file, channel string }
 
 // recording is what a file says of one source.
 type recording struct {
-	turns []turn
-	spans map[string][]span // the other records, by RTTM type; a UEM's are under uemType
+	turns    []turn
+	speakers map[string]int
+	spans    map[string][]span // the other records, by RTTM type; a UEM's are under uemType
 }
 
 const uemType = "UEM"
@@ -35,9 +36,18 @@ type recordings map[source]*recording
 
 func (all recordings) at(s source) *recording {
 	if all[s] == nil {
-		all[s] = &recording{spans: map[string][]span{}}
+		all[s] = &recording{speakers: map[string]int{}, spans: map[string][]span{}}
 	}
 	return all[s]
+}
+
+func (r *recording) addTurn(when span, name string) {
+	number, known := r.speakers[name]
+	if !known {
+		number = len(r.speakers)
+		r.speakers[name] = number
+	}
+	r.turns = append(r.turns, turn{when, number})
 }
 
 // input is a file, or a folder of files with an extension, and how to parse one.
@@ -119,7 +129,7 @@ func parseRTTM(path, text string) (recordings, error) {
 			currentSource, current = s, all.at(source{s.file, strings.ToLower(s.channel)})
 		}
 		if when := (span{start, start + length}); kind == "SPEAKER" {
-			current.turns = append(current.turns, turn{when, fields[7]})
+			current.addTurn(when, fields[7])
 		} else {
 			current.spans[kind] = append(current.spans[kind], when)
 		}

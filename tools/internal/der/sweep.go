@@ -23,6 +23,14 @@ const (
 // elapsed is a length of time, by the clock of each region.
 type elapsed struct{ mapped, scored int64 }
 
+func (a elapsed) plus(b elapsed) elapsed  { return elapsed{a.mapped + b.mapped, a.scored + b.scored} }
+func (a elapsed) minus(b elapsed) elapsed { return elapsed{a.mapped - b.mapped, a.scored - b.scored} }
+
+// less lets the scored time settle a tie, so that the order of lines never changes a score.
+func (a elapsed) less(b elapsed) bool {
+	return a.mapped < b.mapped || a.mapped == b.mapped && a.scored < b.scored
+}
+
 // speaker is one side's speaker, during the sweep.
 type speaker struct {
 	turns int // that are open: a speaker's own overlap counts once
@@ -41,25 +49,19 @@ type tally struct{ scored, miss, falseAlarm, confusion int64 }
 // sweep goes once through a recording. In md-eval's terms: at each moment with r reference and
 // h hypothesis speakers, r-h are missed or h-r are false alarms, and of the other min(r, h) those
 // are confused whose mapped partner is silent.
-func sweep(turns [2][]turn, mapped, scored timeline) (sum tally, err error) {
+func sweep(ref, hyp *recording, mapped, scored timeline) (sum tally, err error) {
 	var speakers [2][]speaker
-	events := make([]int64, 0, 2*(len(turns[refSide])+len(turns[hypSide])))
-	for side := range turns {
-		numbers := map[string]int64{}
-		for _, t := range turns[side] {
-			number, known := numbers[t.speaker]
-			if !known {
-				number = int64(len(numbers))
-				numbers[t.speaker] = number
-			}
-			if who := int64(side)*sideBit | number; t.end > t.start {
+	events := make([]int64, 0, 2*(len(ref.turns)+len(hyp.turns)))
+	for side, r := range [...]*recording{refSide: ref, hypSide: hyp} {
+		if len(r.speakers) > MaxSpeakers {
+			return sum, fmt.Errorf("%d speakers", MaxSpeakers)
+		}
+		speakers[side] = make([]speaker, len(r.speakers))
+		for _, t := range r.turns {
+			if who := int64(side*sideBit | t.speaker); t.end > t.start {
 				events = append(events, t.start<<timeShift|startBit|who, t.end<<timeShift|who)
 			}
 		}
-		if len(numbers) > MaxSpeakers {
-			return sum, fmt.Errorf("%d speakers", MaxSpeakers)
-		}
-		speakers[side] = make([]speaker, len(numbers))
 	}
 	slices.Sort(events)
 
@@ -111,8 +113,7 @@ func sweep(turns [2][]turn, mapped, scored timeline) (sum tally, err error) {
 				places[pair] = place
 				shared[from] = append(shared[from], edge{to: to})
 			}
-			shared[from][place].mapped += both.mapped
-			shared[from][place].scored += both.scored
+			shared[from][place].elapsed = shared[from][place].plus(both)
 		}
 		if len(places) > MaxPairs {
 			return sum, fmt.Errorf("%d pairs of speakers that share time", MaxPairs)

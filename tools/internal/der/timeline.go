@@ -16,18 +16,25 @@ func sortSpans(spans []span) {
 // union reuses the memory of spans.
 func union(spans []span) timeline {
 	sortSpans(spans)
-	merged := spans[:0]
+	merged := timeline(spans[:0])
 	for _, s := range spans {
-		if last := len(merged) - 1; last >= 0 && s.start <= merged[last].end {
-			merged[last].end = max(merged[last].end, s.end)
-		} else if s.end > s.start {
-			merged = append(merged, s)
-		}
+		merged = merged.with(s)
 	}
 	return merged
 }
 
-func (t timeline) without(holes timeline) (rest timeline) {
+// with adds a span that starts no earlier than any before it.
+func (t timeline) with(s span) timeline {
+	if last := len(t) - 1; last >= 0 && s.start <= t[last].end {
+		t[last].end = max(t[last].end, s.end)
+	} else if s.end > s.start {
+		t = append(t, s)
+	}
+	return t
+}
+
+func (t timeline) without(holes timeline) timeline {
+	rest := make(timeline, 0, len(t)+len(holes))
 	for _, s := range t {
 		for len(holes) > 0 && holes[0].start < s.end {
 			if holes[0].start > s.start {
@@ -68,17 +75,27 @@ func regions(ref *recording, uem []span, options Options) (mapped, scored timeli
 		uem = []span{ref.extent()}
 	}
 	mapped = union(slices.Clone(uem)).without(union(ref.spans["NOSCORE"]))
-	holes := ref.noises()
-	if collar := microseconds(options.Collar); collar > 0 {
-		holes = slices.Grow(holes, 2*len(ref.turns))
-		for _, t := range ref.turns {
-			holes = append(holes, span{t.start - collar, t.start + collar}, span{t.end - collar, t.end + collar})
-		}
+	scored = mapped.without(union(ref.noises()))
+	if options.Collar > 0 {
+		scored = scored.without(ref.collars(microseconds(options.Collar)))
 	}
 	if options.SkipOverlap {
-		holes = append(holes, ref.overlaps()...)
+		scored = scored.without(union(ref.overlaps()))
 	}
-	return mapped, mapped.without(union(holes))
+	return mapped, scored
+}
+
+func (r *recording) collars(collar int64) timeline {
+	edges := make([]int64, 0, 2*len(r.turns))
+	for _, t := range r.turns {
+		edges = append(edges, t.start, t.end)
+	}
+	slices.Sort(edges)
+	collars := make(timeline, 0, len(edges))
+	for _, edge := range edges {
+		collars = collars.with(span{edge - collar, edge + collar})
+	}
+	return collars
 }
 
 func (r *recording) extent() span {

@@ -12,7 +12,7 @@ import (
 // splitter turns text into the numbers of its words.
 type splitter struct {
 	vocabulary
-	raw   bool
+	raw bool
 }
 
 // split appends the words of a text. It stops once there are more than MaxWords.

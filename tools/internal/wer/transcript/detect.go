@@ -59,8 +59,10 @@ func detect(path, text string) (Format, error) {
 		return CTM, nil
 	case 2*trn > lines:
 		return TRN, nil
-	case keyed == lines && (lines > 1 || surelyKeyed == 1):
+	case keyed == lines && surelyKeyed > 0:
 		return Kaldi, nil
+	case keyed == lines && lines > 1 && !startsRecur(text):
+		return likelyKaldi, nil
 	case 2*surelyKeyed > lines:
 		return "", badLine(path, unkeyedLine, "most lines start with an utterance id, but this one does not").
 			Hint("mend the line, or say what the file is with --ref-format or --hyp-format")
@@ -68,9 +70,25 @@ func detect(path, text string) (Format, error) {
 	return Text, nil
 }
 
+// startsRecur says whether most tokens that start a line also occur inside one, as ids do not.
+func startsRecur(text string) bool {
+	const sample = 256 << 10
+	inside := map[string]bool{}
+	var starts []string
+	for _, line := range corpus.Records(text[:min(len(text), sample)]) {
+		start := firstField(line)
+		starts = append(starts, start)
+		for word := range strings.FieldsSeq(line[len(start):]) {
+			inside[word] = true
+		}
+	}
+	lines := len(starts)
+	return 2*len(slices.DeleteFunc(starts, func(start string) bool { return inside[start] })) < lines
+}
+
 // isID says whether a token could be an utterance id, rather than an ordinary word.
 func isID(token string) bool {
-	return strings.ContainsAny(token, digits+"_-") && strings.Trim(token, "-") != "" && !strings.ContainsAny(token[len(token)-1:], ".,:?!]")
+	return strings.ContainsAny(token, digits+"_-") && strings.Trim(token, "-") != "" && !strings.ContainsAny(token[len(token)-1:], ".,:?!]>")
 }
 
 // isSurelyID says whether a token is an id even on its own: nobody says utt1, a_b or 19-198-0001,

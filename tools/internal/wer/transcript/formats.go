@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Format names a way of writing transcripts.
@@ -20,12 +21,18 @@ const (
 	NLP   Format = "nlp"
 	CTM   Format = "ctm"
 	Text  Format = "text"
+
+	likelyKaldi Format = "likely kaldi" // every line starts with what could be an id, or a word
 )
 
 var formats = []Format{TRN, Kaldi, NLP, CTM, Text}
 
 // parse reads a file's text in a format, or else in the one that it seems to have.
 func parse(path, text string, format Format) (all []Utterance, err error) {
+	if escape := strings.IndexByte(text, '\x1b'); escape >= 0 {
+		return nil, badLine(path, 1+strings.Count(text[:escape], "\n"), "terminal colour codes would be scored as words").
+			Hint("turn off the recogniser's colours")
+	}
 	if format == "" {
 		if format, err = detect(path, text); err != nil {
 			return nil, err
@@ -34,8 +41,12 @@ func parse(path, text string, format Format) (all []Utterance, err error) {
 	switch format {
 	case TRN:
 		return parseTRN(path, text)
-	case Kaldi:
-		return parseKaldi(path, text), nil
+	case Kaldi, likelyKaldi:
+		all = parseKaldi(path, text)
+		for i := range all {
+			all[i].doubtful = format == likelyKaldi
+		}
+		return all, nil
 	case NLP:
 		return parseNLP(path, text)
 	case CTM:
@@ -166,8 +177,8 @@ func cutCTM(line string) (source [2]string, word timedWord, ok bool) {
 }
 
 func firstField(line string) string {
-	if fields := corpus.Fields(line, make([]string, 1)); len(fields) > 0 && strings.HasPrefix(line, fields[0]) {
-		return fields[0]
+	if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
+		return line[:end]
 	}
 	return line
 }

@@ -25,7 +25,7 @@ func Pairs(refSource, hypSource Source) ([]Pair, error) {
 	ref.recognise(hyp)
 	hyp.recognise(ref)
 	whole := ref.isWholeFile() || hyp.isWholeFile()
-	// An empty file is no hypothesis at all, unless it is named after its utterance in a folder.
+	// An empty file has no format to go by, and holds no hypothesis in any.
 	if hyp.isWholeFile() && !slices.ContainsFunc(hyp.all[0].Turns, func(t Turn) bool { return strings.TrimSpace(t.Text) != "" }) {
 		hyp.all = nil
 	}
@@ -35,6 +35,12 @@ func Pairs(refSource, hypSource Source) ([]Pair, error) {
 		return nil, err
 	}
 	if whole && !ref.folder && !hyp.folder && len(hyp.all) > 0 {
+		for _, u := range []Utterance{ref.all[0], hyp.all[0]} {
+			if u.doubtful {
+				return nil, cli.Errorf(cli.BadInput, "%s:%d: cannot tell whether %.80q is an utterance id or a word", u.Path, u.Line, u.ID).
+					Hint("say whether the file is kaldi or text with --ref-format or --hyp-format")
+			}
+		}
 		return []Pair{{ref.joined(), hyp.joined()}}, nil
 	}
 	return pairByID(ref, hyp)
@@ -57,7 +63,7 @@ func (s *side) recognise(other *side) {
 	}
 	ids := map[string]bool{}
 	for _, u := range other.all {
-		ids[u.ID] = u.ID != ""
+		ids[u.ID] = u.ID != "" && (!u.doubtful || strings.Trim(u.ID, digits) != "")
 	}
 	var all []Utterance
 	for _, u := range s.all {

@@ -20,6 +20,8 @@ type Utterance struct {
 	Path    string
 	Line    int
 	Turns   []Turn
+
+	doubtful bool // the id may be the first word of a line of plain text
 }
 
 // Turn is what one speaker says without a break.
@@ -56,11 +58,14 @@ func read(source Source) (*side, error) {
 	return &side{source, folder, slices.Concat(files...)}, err
 }
 
-// stem is a file's name without its extension, nor a .ref or .hyp before that.
+// Recognisers tend to add their extension to that of the audio.
+var innerExtensions = []string{".ref", ".hyp", ".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus"}
+
+// stem is a file's name without its extensions.
 func stem(name string) string {
 	name = strings.TrimSuffix(name, filepath.Ext(name))
-	if role := filepath.Ext(name); strings.EqualFold(role, ".ref") || strings.EqualFold(role, ".hyp") {
-		return strings.TrimSuffix(name, role)
+	if inner := filepath.Ext(name); slices.Contains(innerExtensions, strings.ToLower(inner)) {
+		return strings.TrimSuffix(name, inner)
 	}
 	return name
 }
