@@ -62,14 +62,14 @@ func run([]string) error {
 		return m.err
 	}
 
-	bench.Header("WER", "wer-score", "peak memory", "jiwer", "ratio", "jiwer in process", "ratio")
+	bench.Header("WER", "wer-score", "memory, at most", "jiwer", "ratio", "jiwer in process", "ratio")
 	for _, j := range words {
 		if err := timeWER(j); err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
 		}
 	}
 	fmt.Println()
-	bench.Header("DER (UEM, collar 0.25)", "der-score", "peak memory", "md-eval", "ratio")
+	bench.Header("DER (UEM, collar 0.25)", "der-score", "memory, at most", "md-eval", "ratio")
 	for _, j := range turns {
 		if err := timeDER(j); err != nil {
 			return fmt.Errorf("%s: %w", j.name, err)
@@ -82,7 +82,7 @@ func run([]string) error {
 type process struct {
 	args   []string
 	output string
-	peak   int64
+	peak   int64 // never less than this program's own, which a child inherits
 }
 
 func command(args ...string) *process { return &process{args: args} }

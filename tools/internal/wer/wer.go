@@ -4,7 +4,8 @@
 // file holds them. A trn, Kaldi or LibriSpeech line and a CTM recording carry their id; a plain text
 // or nlp file is one utterance whose id is the file's name without its extension (nor a .ref,
 // .hyp or .wav before that). So a LibriSpeech tree pairs with a flat folder of 1089-134686-0000.txt,
-// and 4320211.nlp with 4320211.txt. Two single files pair whatever their names.
+// and 4320211.nlp with 4320211.txt. If REF and HYP are single files and one has no ids, they
+// pair whatever their names.
 //
 // The speaker comes from the reference: the id up to its first hyphen (or else underscore), or
 // the whole id if it has neither. An nlp file names a speaker for each word, which gives rows like

@@ -28,7 +28,7 @@ func TestNormalisation(t *testing.T) {
 		"<s> a<unk>b [NOISE] </s>":       "a b",
 		"x < y, [not a tag] <open":       "x y not a tag open",
 		"don’t DON'T ' ''":               "don't don't",
-		"ÉTÉ e\u0301te\u0301 «Да»—нет":   "été été да нет",
+		"ÉTÉ E\u0301te\u0301 «Да»—нет":   "été été да нет",
 		"ΟΔΟΣ οδος":                      "οδοσ οδοσ",
 		"a\u00a0b co\u00adop c\u200bd 😀": "a b coop c d",
 		"हिन्दी 你好。世界":                   "हिन्दी 你好 世界",

@@ -83,11 +83,11 @@ func tagLength(text string) int {
 	return 0
 }
 
-// tidyRune leaves, beyond ASCII, only lower-case letters and digits.
+// tidyRune lowers the case and, beyond ASCII, leaves only letters and digits.
 func tidyRune(r rune) rune {
 	switch {
 	case r < utf8.RuneSelf:
-		return r
+		return unicode.ToLower(r) // before an accent that follows is joined to it
 	case r == '’' || r == '‘' || r == 'ʼ':
 		return '\''
 	case r == 'ς':

@@ -138,11 +138,11 @@ func parseCTM(path, text string) (all []Utterance, err error) {
 	index := map[[2]string]int{}
 	for number, line := range corpus.Records(text) {
 		source, word, ok := cutCTM(line)
-		if !ok {
-			return nil, badLine(path, number, "this is not a CTM line").Hint("write `recording channel start duration word`, with times like 1.25")
-		}
 		if strings.EqualFold(word.text, "<ALT_BEGIN>") {
 			return nil, badLine(path, number, "alternatives cannot be scored").Hint("keep one of them")
+		}
+		if !ok {
+			return nil, badLine(path, number, "this is not a CTM line").Hint("write `recording channel start duration word`, with times like 1.25")
 		}
 		i, known := index[source]
 		if !known {
@@ -172,7 +172,7 @@ func cutCTM(line string) (source [2]string, word timedWord, ok bool) {
 	}
 	start, startErr := strconv.ParseFloat(fields[2], 64)
 	_, lengthErr := strconv.ParseFloat(fields[3], 64)
-	ok = startErr == nil && lengthErr == nil && !math.IsNaN(start) || fields[2] == "*"
+	ok = startErr == nil && lengthErr == nil && !math.IsNaN(start)
 	return [2]string{fields[0], strings.ToUpper(fields[1])}, timedWord{start, fields[4]}, ok
 }
 
