@@ -138,6 +138,9 @@ func (c *Checkout) setting(name string) string {
 func (c *Checkout) warn(projects []*project) {
 	c.WarnIgnored()
 	for _, p := range projects {
+		if p.setup != "" && c.setting("SETUP_CMD") == "" {
+			Warn("a night starts from a bare worktree; you may need this line in %s  %s", settings.ConfigPath, settings.Line("SETUP_CMD", p.setup))
+		}
 		if p.output != "" && len(c.ignored(p.output+"/file")) == 0 {
 			Warn("git does not ignore %s/, so a night would commit what is built there; add it to .gitignore", p.output)
 		}

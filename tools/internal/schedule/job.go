@@ -43,7 +43,7 @@ type Job struct {
 // carried are the variables that say where things are. No credential is among them.
 var carried = []string{
 	"HOME", "PATH", "LANG", "LC_ALL", "XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "STATE_DIR", "WORKTREE",
-	"GH_CONFIG_DIR", "GH_HOST", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR",
+	"GIT_CONFIG_GLOBAL", "GH_CONFIG_DIR", "GH_HOST", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR",
 }
 
 var (

@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"nightshift/tools/internal/scripttest"
+	"nightshift/tools/internal/standin/standintest"
 )
 
 // awkward is a folder's name that holds what each format treats specially.
@@ -36,7 +37,7 @@ esac
 `
 
 func TestScripts(t *testing.T) {
-	scripttest.Run(t, "schedule", scripttest.Commands{"setup": setup})
+	scripttest.Run(t, "schedule", scripttest.Commands{"setup": setup, "github": standintest.Commands["github"]})
 }
 
 // setup [awkward] makes an account with a toolkit and a checkout, and enters the checkout, $APP.
