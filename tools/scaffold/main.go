@@ -58,7 +58,7 @@ func remove(args []string) error {
 
 // request reads what the verbs share. All take a time, so that one can be swapped for another on a command line.
 func request(r *schedule.Request, flags *cli.Flags, args []string, verb func(schedule.Request) error) error {
-	flags.StringVar(&r.With, "with", "", "`SCHEDULER`: launchd, systemd, cron or actions (default: the one in use, or this machine's own)")
+	flags.StringVar(&r.With, "with", "", "launchd, systemd, cron or actions, in place of the `SCHEDULER` in use or this machine's own")
 	when := flags.String("at", "02:00", "run daily at this local `TIME`")
 	every := flags.String("every", "", "run at this `INTERVAL` instead, such as 5m (the default for pickup)")
 	operands, err := flags.Parse(args, 0, 1)

@@ -169,7 +169,7 @@ func (n nextSteps) print(c *Checkout) {
 	var steps []string
 	if _, err := exec.LookPath("nightshift"); err != nil {
 		home, _ := Home() // the files came from there
-		steps = append(steps, fmt.Sprintf("Put the toolkit in PATH: export PATH=%s:\"$PATH\" (`make install` does it for good).", Quote(filepath.Join(home, "bin"))))
+		steps = append(steps, fmt.Sprintf("Put the toolkit in PATH: export PATH=\"$PATH\":%s (`make install` does it for good).", Quote(filepath.Join(home, "bin"))))
 	}
 	switch {
 	case n.plan == "" && len(n.choices) > 0:
