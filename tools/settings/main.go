@@ -4,13 +4,12 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/settings"
 	"os"
 	"strings"
 	"text/tabwriter"
 	"time"
-
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/settings"
 )
 
 func main() {

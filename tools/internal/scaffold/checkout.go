@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/settings"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,9 +17,6 @@ import (
 	"text/template"
 
 	"github.com/google/renameio/v2"
-
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/settings"
 )
 
 // Home is the root of the toolkit.

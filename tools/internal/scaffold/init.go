@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"nightshift/tools/internal/settings"
 	"os/exec"
 	"path/filepath"
 	"strings"
-
-	"nightshift/tools/internal/settings"
 )
 
 const checkPath = "scripts/check"

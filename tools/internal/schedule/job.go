@@ -8,6 +8,9 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/scaffold"
+	"nightshift/tools/internal/settings"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,10 +19,6 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
-
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/scaffold"
-	"nightshift/tools/internal/settings"
 )
 
 const recordVersion = 1
@@ -66,7 +65,9 @@ func newJob(r Request, from settings.Sources, stateDir string, others []Job) (Jo
 		job.Name += "." + r.Pass
 		job.Log = filepath.Join(stateDir, r.With+"-"+r.Pass+".log")
 	}
-	if slices.ContainsFunc(others, func(other Job) bool { return strings.EqualFold(other.Name, job.Name) && !other.is(job.Checkout, job.Pass) }) {
+	if slices.ContainsFunc(others, func(other Job) bool {
+		return strings.EqualFold(other.Name, job.Name) && !other.is(job.Checkout, job.Pass)
+	}) {
 		job.Name += fmt.Sprintf("-%.4x", sha256.Sum256([]byte(job.Checkout)))
 	}
 	for _, name := range slices.Concat(carried, r.Env) {

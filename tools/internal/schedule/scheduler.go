@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"nightshift/tools/internal/cli"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,8 +12,6 @@ import (
 	"strings"
 
 	"github.com/google/renameio/v2"
-
-	"nightshift/tools/internal/cli"
 )
 
 type file struct{ path, text string }

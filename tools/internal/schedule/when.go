@@ -2,11 +2,10 @@ package schedule
 
 import (
 	"fmt"
-	"strings"
-	"time"
-
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/settings"
+	"strings"
+	"time"
 )
 
 // When is a daily local time or an interval. Its text, 02:00 or "every 5m", is what a run finds in NIGHTSHIFT_SCHEDULE.

@@ -2,13 +2,12 @@ package settings
 
 import (
 	"math/rand/v2"
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/scripttest"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
-
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/scripttest"
 )
 
 var environment = map[string]string{"HOME": "/home/a b", "EMPTY": "", "ODD": `*'"$x\ }`}

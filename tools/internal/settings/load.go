@@ -2,13 +2,12 @@ package settings
 
 import (
 	"cmp"
+	"nightshift/tools/internal/cli"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
-
-	"nightshift/tools/internal/cli"
 )
 
 // ConfigPath is where a repository keeps its settings.

@@ -3,13 +3,12 @@ package settings
 import (
 	"flag"
 	"fmt"
+	"nightshift/tools/internal/scripttest"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-
-	"nightshift/tools/internal/scripttest"
 )
 
 var update = flag.Bool("update", false, "rewrite loop/config and docs/settings.md from the table")
