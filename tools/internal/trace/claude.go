@@ -157,7 +157,7 @@ func (c *claude) system(l *claudeLine) error {
 		if len(c.unproved) > 0 {
 			return ErrUnguarded
 		}
-		if c.wantAuto && l.Mode != "auto" {
+		if c.wantAuto && l.Mode == "default" { // what it falls back to, and there it can write nothing
 			return ErrNoAuto
 		}
 	case "api_retry":
