@@ -100,7 +100,8 @@ func (c *Client) GraphQL(ctx context.Context, document string, vars Vars, out an
 			if err := json.NewDecoder(reply.Body).Decode(&answer); err != nil {
 				return outage(err)
 			}
-			for _, e := range answer.Errors {
+			if len(answer.Errors) > 0 {
+				e := answer.Errors[0]
 				refusal := &Refusal{reply.StatusCode, e.Message}
 				switch {
 				case strings.HasPrefix(e.Type, "RATE_LIMIT") || reply.Header.Get("Retry-After") != "":
