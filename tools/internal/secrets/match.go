@@ -85,3 +85,7 @@ func mayAssign(text string) bool { return strings.ContainsAny(text, "=>:|,") }
 func isNameByte(c byte) bool {
 	return c == '_' || c == '.' || c == '-' || '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z'
 }
+
+func (r rule) mentionedIn(lower string) bool {
+	return slices.ContainsFunc(r.Keywords, func(keyword string) bool { return strings.Contains(lower, keyword) })
+}

@@ -32,8 +32,7 @@ func FindNew(path, old, text string) []Secret {
 	found := literals(text)
 	lower := lowerASCII(text)
 	for _, rule := range defaults().Rules {
-		if rule.Regex == nil || !slices.ContainsFunc(rule.Keywords, func(k string) bool { return strings.Contains(lower, k) }) ||
-			rule.Path != nil && !rule.Path.compiled().MatchString(path) {
+		if rule.Regex == nil || !rule.mentionedIn(lower) || rule.Path != nil && !rule.Path.compiled().MatchString(path) {
 			continue
 		}
 		for _, window := range rule.windows(lower, fresh) {

@@ -18,6 +18,7 @@ type line struct {
 }
 
 func newSource(text string, l lexicon) *source {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 	s := &source{text: text}
 	s.code, s.prose = l.mask(text)
 	var open []int

@@ -77,11 +77,17 @@ func Disabled(files Files, test Test) bool {
 		return false
 	}
 	s := newSource(text, languageOf(test.Path).lexicon)
-	return strings.Count(s.text, test.Header) > strings.Count(s.prose, test.Header)
+	for from := 0; strings.Contains(s.text[from:], test.Header); {
+		from = past(s.text, from, test.Header)
+		if s.code[from-len(test.Header)] == ' ' {
+			return true
+		}
+	}
+	return false
 }
 
 func (lang *language) scan(files Files, name string) []Test {
-	text := strings.TrimPrefix(files.Text(name), "\uFEFF")
+	text := files.Text(name)
 	if lang == &rust && !strings.Contains(text, "test") {
 		return nil
 	}

@@ -153,6 +153,7 @@ func scriptOf(call shellscan.Call) string {
 var (
 	checkingName = lazy.Regexp(`(?i)(?:^|[/_.:-])(?:tests?|checks?|ci|verify|lint|vet|quality|unit|e2e|runtests|spec|gradlew|mvnw)(?:$|[_.:-])|(?:^|/)tests?/run[^/]*$`)
 	testScript   = lazy.Regexp(`(?:^|/)test[_-][^/]+$|[_.-](?:test|spec)\.\w+$`)
+	testDir      = lazy.Regexp(`(?:^|/)(?:tests?|specs?|t)/`)
 	productDir   = lazy.Regexp(`^(?:src|lib|app|cmd|pkg|internal)/`)
 	shebang      = lazy.Regexp(`^#![^\n]*\b(?:ba|da|z|k)?sh\b`)
 )
@@ -165,7 +166,7 @@ func (v *Verifier) script(call shellscan.Call, arg, from string) {
 		return
 	}
 	tooling := from != "" && path.Dir(name) == path.Dir(from) && path.Dir(name) != "." && path.Base(from) != "package.json"
-	isTest := testScript.Matches(name) && !tooling
+	isTest := testScript.Matches(name) && (!tooling || testDir.Matches(name))
 	if from != "" && (isTest || productDir.Matches(name)) {
 		return
 	}
@@ -178,7 +179,7 @@ func (v *Verifier) script(call shellscan.Call, arg, from string) {
 			v.mentionedRunners(text)
 		}
 	})
-	if from == "" || callsRunner || checkingName.Matches(name) || tooling && !call.Captured {
+	if from == "" || callsRunner || checkingName.Matches(name) || tooling && !call.Captured && !testDir.Matches(name) {
 		for _, link := range links {
 			v.parts = append(v.parts, Part{Path: link, What: "a script of the verifier"})
 		}
