@@ -157,8 +157,8 @@ func fold(dir string) (*Command, error) {
 		var e Event
 		switch err := json.Unmarshal(line, &e); {
 		case err == nil && e.Version == Version && !e.Time.IsZero():
-			if e.Job != "" && jobs[e.Job] == nil {
-				jobs[e.Job] = &Job{Name: e.Name, Dir: filepath.Join(stateOf(path), filepath.Base(e.Job)), Outcome: Unfinished, Start: e.Time}
+			if isFileName(e.Job) && jobs[e.Job] == nil {
+				jobs[e.Job] = &Job{Name: e.Name, Dir: filepath.Join(stateOf(path), e.Job), Outcome: Unfinished, Start: e.Time}
 				c.Jobs = append(c.Jobs, jobs[e.Job])
 			}
 			c.apply(e, jobs[e.Job])

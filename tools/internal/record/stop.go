@@ -86,7 +86,7 @@ func Progress(now time.Time) string {
 	if events == "" {
 		return ""
 	}
-	c, err := Load(filepath.Dir(events))
+	c, err := fold(filepath.Dir(events))
 	if err != nil || c.State == Stopped {
 		return ""
 	}

@@ -59,6 +59,7 @@ func StartJob(id, name, title string) error {
 	base := filepath.Join(stateOf(events), time.Now().Format(time.DateOnly)+"-t"+id)
 	dir := base
 	for run := 2; ; run++ {
+		_ = os.MkdirAll(stateOf(events), 0o700) // if this fails, so does the next line
 		if err = os.Mkdir(dir, 0o700); !errors.Is(err, fs.ErrExist) {
 			break
 		}

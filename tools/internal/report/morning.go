@@ -1,0 +1,149 @@
+// Package report turns records into what people read.
+package report
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"nightshift/tools/internal/record"
+)
+
+// Morning is what a night did, over all of its starts.
+type Morning struct {
+	Missed     time.Time         `json:"missed,omitzero"` // when a later night was due
+	State      record.State      `json:"state"`           // NoNight, or that of its latest start
+	Start      time.Time         `json:"start,omitzero"`
+	End        time.Time         `json:"end,omitzero"`
+	Seconds    *float64          `json:"seconds"` // without the gaps between starts
+	Spend      record.Spend      `json:"spend"`
+	Landed     []Task            `json:"landed"`
+	NeedsYou   []Task            `json:"needs_you"`
+	Unfinished []Task            `json:"unfinished"`
+	Reason     string            `json:"reason,omitempty"`
+	Hint       string            `json:"hint,omitempty"`
+	Journal    string            `json:"journal"`
+	Unreadable []string          `json:"unreadable,omitempty"`
+	Commands   []*record.Command `json:"commands"`
+}
+
+// NoNight is the state of a Morning with nothing on record.
+const NoNight record.State = "none"
+
+// Task is one task's part in a night, over all of its runs.
+type Task struct {
+	Name    string       `json:"name"`
+	Title   string       `json:"title,omitempty"`
+	Reason  string       `json:"reason,omitempty"`
+	URL     string       `json:"url,omitempty"`
+	Stage   string       `json:"stage,omitempty"`
+	Dir     string       `json:"dir,omitempty"`
+	Seconds *float64     `json:"seconds"` // nil if it did not run in this night
+	Spend   record.Spend `json:"spend"`
+
+	outcome record.Outcome
+}
+
+// LastNight reports on the latest night. due is when one was last scheduled, or the zero time.
+func LastNight(state string, due, now time.Time) (*Morning, error) {
+	night, unreadable, err := record.LastNight(state)
+	if err != nil {
+		return nil, err
+	}
+	m := fold(state, night, now)
+	for _, err := range unreadable {
+		m.Unreadable = append(m.Unreadable, err.Error())
+	}
+	// A record that cannot be read may be the night that was due.
+	if m.End.Before(due) && len(unreadable) == 0 {
+		m.Missed = due
+	}
+	return m, nil
+}
+
+// OfCommand reports on one Command alone.
+func OfCommand(state, id string, now time.Time) (*Morning, error) {
+	c, err := record.Find(state, id)
+	if err != nil {
+		return nil, err
+	}
+	return fold(state, []*record.Command{c}, now), nil
+}
+
+func fold(state string, night []*record.Command, now time.Time) *Morning {
+	m := &Morning{
+		State: NoNight, Journal: filepath.Join(state, record.JournalFile),
+		Landed: []Task{}, NeedsYou: []Task{}, Unfinished: []Task{}, Commands: append([]*record.Command{}, night...),
+	}
+	var tasks taskList
+	for _, c := range night {
+		if m.State == NoNight {
+			m.Start = c.Start
+		}
+		m.State, m.End, m.Reason, m.Hint = c.State, c.End, c.Reason, c.Hint
+		if c.State == record.Running {
+			m.End = now
+		}
+		m.Seconds = plus(m.Seconds, m.End.Sub(c.Start))
+		m.Spend.Add(c.Spend)
+		tasks.add(c, m.End)
+	}
+	for _, task := range tasks {
+		switch task.outcome {
+		case record.Landed:
+			m.Landed = append(m.Landed, *task)
+		case record.Blocked:
+			m.NeedsYou = append(m.NeedsYou, *task)
+		case record.Unfinished:
+			m.Unfinished = append(m.Unfinished, *task)
+		}
+	}
+	return m
+}
+
+func plus(seconds *float64, more time.Duration) *float64 {
+	if seconds == nil {
+		return new(more.Seconds())
+	}
+	return new(*seconds + more.Seconds())
+}
+
+type taskList []*Task
+
+func (l *taskList) named(name string) *Task {
+	if i := slices.IndexFunc(*l, func(task *Task) bool { return task.Name == name }); i >= 0 {
+		return (*l)[i]
+	}
+	*l = append(*l, &Task{Name: name})
+	return (*l)[len(*l)-1]
+}
+
+func (l *taskList) add(c *record.Command, end time.Time) {
+	// Tasks land in order, so a start that got further found the earlier ones settled by a person.
+	if len(c.Jobs)+len(c.Needs) > 0 || strings.HasPrefix(c.Reason, "done") {
+		for _, task := range *l {
+			if task.outcome != record.Landed {
+				task.outcome = ""
+			}
+		}
+	}
+	for _, job := range c.Jobs {
+		task, until := l.named(job.Name), job.End
+		if task.Stage = ""; job.Outcome == record.Unfinished {
+			task.Stage, until = job.Stage().Name, end
+		}
+		task.Title, task.Dir, task.outcome, task.Reason = job.Title, job.Dir, job.Outcome, job.Reason
+		task.URL = cmp.Or(job.URL, task.URL)
+		task.Seconds = plus(task.Seconds, until.Sub(job.Start))
+		task.Spend.Add(job.Spend)
+	}
+	for _, need := range c.Needs {
+		task := l.named(need.Name)
+		if task.Reason == "" || task.Dir == "" || !strings.Contains(need.Reason, "blocked") {
+			task.Reason = need.Reason // else it only repeats that tonight's run was blocked, without the cause
+		}
+		task.outcome, task.URL = record.Blocked, cmp.Or(need.URL, task.URL)
+	}
+}

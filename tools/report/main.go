@@ -1,0 +1,74 @@
+// Command report prints what the records say. It makes no request.
+package main
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/report"
+	"nightshift/tools/internal/schedule"
+	"nightshift/tools/internal/settings"
+)
+
+func main() {
+	cli.Main(cli.Verbs("report",
+		cli.Verb{Name: "morning", Summary: "say what the last night did, and what needs you", Run: morning},
+	))
+}
+
+func morning(args []string) error {
+	flags := cli.NewFlags("report morning [--command ID] [--json]\n\nSay what landed in the last night, what needs you, what it cost and why it stopped.")
+	id := flags.String("command", "", "report on the Command with this `id` alone")
+	asJSON := flags.Bool("json", false, "print JSON")
+	if _, err := flags.Parse(args, 0, 0); err != nil {
+		return err
+	}
+	state, err := stateDir()
+	if err != nil {
+		return err
+	}
+	var m *report.Morning
+	now := time.Now()
+	if flags.Changed("command") {
+		m, err = report.OfCommand(state, *id, now)
+	} else {
+		m, err = report.LastNight(state, lastDue(now), now)
+	}
+	if err != nil {
+		return err
+	}
+	if *asJSON {
+		return cli.PrintJSON(m)
+	}
+	_, err = fmt.Print(m.Text(now))
+	return err
+}
+
+func stateDir() (string, error) {
+	if state := command.Setting("STATE_DIR"); state != "" {
+		return state, nil
+	}
+	values, err := settings.Of(".")
+	if err == nil {
+		return values.Get("STATE_DIR"), nil
+	}
+	// With the folder named, neither a checkout nor a sound config is needed.
+	if state := os.Getenv("STATE_DIR"); state != "" {
+		return state, nil
+	}
+	return "", err
+}
+
+// lastDue is when the checkout's schedule should last have started a night, or the zero time.
+func lastDue(now time.Time) time.Time {
+	const timeToStart = 2 * time.Minute
+	root, err := settings.Root(".")
+	if err != nil {
+		return time.Time{}
+	}
+	due, _ := schedule.LastDue(root, now.Add(-timeToStart))
+	return due
+}
