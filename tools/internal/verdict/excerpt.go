@@ -22,21 +22,26 @@ type finds struct {
 	shapes  map[uint64]int
 }
 
-func (f *finds) full() bool { return len(f.lines)+f.gaps >= failureLines || f.size >= failureBytes-lineBytes }
+func (f *finds) full() bool {
+	return len(f.lines)+f.gaps >= failureLines || f.size >= failureBytes-lineBytes
+}
 
-func (f *finds) keep(seen *recent, number int) {
-	if f.full() || len(f.lines) > 0 && f.lines[len(f.lines)-1].number >= number {
+func (f *finds) has(number int) bool {
+	return slices.ContainsFunc(f.lines, func(line numbered) bool { return line.number == number })
+}
+
+func (f *finds) keep(line numbered) {
+	if f.full() || f.has(line.number) {
 		return
 	}
-	line := seen.line(number)
-	if len(f.lines) > 0 && f.lines[len(f.lines)-1].number < number-1 {
+	if len(f.lines) > 0 && !f.has(line.number-1) {
 		f.gaps++
 	}
 	f.lines, f.size = append(f.lines, line), f.size+len(line.text)+1
 }
 
 // start takes the latest line as a failure, unless it is one of many that differ only in their numbers.
-func (f *finds) start(seen *recent, s sign) {
+func (f *finds) start(seen *recent, messages *goMessages, s sign) {
 	var shape uint64
 	for _, c := range seen.raw(seen.count) {
 		if c < '0' || c > '9' {
@@ -49,12 +54,15 @@ func (f *finds) start(seen *recent, s sign) {
 	if f.shapes[shape]++; f.shapes[shape] > int(s.rank) {
 		return
 	}
+	for _, line := range messages.of(seen.raw(seen.count)) {
+		f.keep(line)
+	}
 	first := seen.count
 	for first > max(1, seen.count-s.before) && !isPass(seen.raw(first-1)) {
 		first--
 	}
 	for number := first; number <= seen.count; number++ {
-		f.keep(seen, number)
+		f.keep(seen.line(number))
 	}
 	f.through = max(f.through, seen.count+s.after)
 }
@@ -69,25 +77,26 @@ func (f *finds) follow(seen *recent) {
 		return
 	}
 	if seen.count > 1 && len(seen.raw(seen.count-1)) == 0 {
-		f.keep(seen, seen.count-1)
+		f.keep(seen.line(seen.count - 1))
 	}
-	f.keep(seen, seen.count)
+	f.keep(seen.line(seen.count))
 }
 
 // Excerpt gives about 60 lines of a log, as plain text: its first failures, and its end.
 func Excerpt(r io.Reader) (string, error) {
-	seen := newRecent(excerptLines)
+	seen, messages := newRecent(excerptLines), new(goMessages)
 	var found [certain + 1]finds
 	err := eachLine(r, func(line []byte, _ bool) {
 		if line = visible(line); !seen.add(line) || found[certain].full() {
 			return
 		}
+		messages.add(seen.count, line)
 		for rank := mention; rank <= certain; rank++ {
 			found[rank].follow(seen)
 		}
 		mentions := len(found[certain].lines)+len(found[likely].lines) == 0 && !found[mention].full()
 		if s := classify(line, mentions); s.rank != ordinary && !found[s.rank].full() {
-			found[s.rank].start(seen, s)
+			found[s.rank].start(seen, messages, s)
 		}
 	})
 	if err != nil {

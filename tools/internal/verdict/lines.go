@@ -108,8 +108,10 @@ func (r *recent) put(line []byte) {
 
 func (r *recent) raw(number int) []byte { return r.lines[number&(len(r.lines)-1)] }
 
-func (r *recent) line(number int) numbered {
-	return numbered{number, plain.Clip(strings.TrimRight(plain.Text(string(r.raw(number))), " \t"), lineBytes)}
+func (r *recent) line(number int) numbered { return numbered{number, shown(r.raw(number))} }
+
+func shown(line []byte) string {
+	return plain.Clip(strings.TrimRight(plain.Text(string(line)), " \t"), lineBytes)
 }
 
 // last gives the latest lines that fit both limits.

@@ -21,7 +21,7 @@ type sign struct {
 
 // openers are the ways that a failure's line starts, after its indentation.
 var openers = []sign{
-	{"--- FAIL", certain, 6, 10}, // go test, where -v prints the messages first
+	{"--- FAIL", certain, 0, 10}, // go test
 	{"panic: ", certain, 0, 12},
 	{"fatal error: ", certain, 0, 12},
 	{"WARNING: DATA RACE", certain, 0, 12},
