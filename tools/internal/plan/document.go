@@ -77,13 +77,16 @@ func frontMatter(lines []string) int {
 
 func (d *document) addLeaves(parent ast.Node) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		lines := node.Lines()
-		if lines.Len() == 0 {
+		switch lines := node.Lines(); {
+		case lines.Len() > 0:
+			start := d.lineAt(lines.At(0).Start)
+			d.leaves = append(d.leaves, leaf{node, start, start + lines.Len()})
+		case node.Kind() == ast.KindFencedCodeBlock: // even an empty one may be left open
+			start := d.lineAt(node.Pos()) + 1
+			d.leaves = append(d.leaves, leaf{node, start, start})
+		default:
 			d.addLeaves(node)
-			continue
 		}
-		start := d.lineAt(lines.At(0).Start)
-		d.leaves = append(d.leaves, leaf{node, start, start + lines.Len()})
 	}
 }
 
