@@ -7,4 +7,9 @@ linters:
   exclusions:
     presets: [std-error-handling]
 formatters:
-  enable: [gofumpt]
+  enable: [gofumpt, gci]
+  settings:
+    gofumpt:
+      module-path: nightshift
+    gci:
+      sections: [standard, default, localmodule]

@@ -2,10 +2,11 @@
 package main
 
 import (
+	"os"
+
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/corpus"
 	"nightshift/tools/internal/der"
-	"os"
 )
 
 const usage = `der-score [OPTION...] REF HYP

@@ -2,10 +2,11 @@
 package main
 
 import (
+	"os"
+
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/scaffold"
 	"nightshift/tools/internal/schedule"
-	"os"
 )
 
 func main() {

@@ -4,12 +4,13 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/settings"
 	"os"
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/settings"
 )
 
 func main() {

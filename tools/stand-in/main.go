@@ -2,12 +2,13 @@
 package main
 
 import (
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/standin"
-	"nightshift/tools/internal/standin/rehearsal"
 	"os"
 	"path/filepath"
 	"strconv"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/standin"
+	"nightshift/tools/internal/standin/rehearsal"
 )
 
 func main() {

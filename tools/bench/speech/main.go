@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"nightshift/tools/internal/bench"
-	"nightshift/tools/internal/cli"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +15,9 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"nightshift/tools/internal/bench"
+	"nightshift/tools/internal/cli"
 )
 
 //go:embed jiwer_peer.py

@@ -4,7 +4,6 @@ package corpus
 import (
 	"io/fs"
 	"iter"
-	"nightshift/tools/internal/cli"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -13,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"nightshift/tools/internal/cli"
 )
 
 // MaxFileBytes is the size of the largest file that a scorer reads.

@@ -12,12 +12,13 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/corpus"
 	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/corpus"
 )
 
 // The limits. All but the first hold for each recording.

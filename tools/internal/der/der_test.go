@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"math/bits"
 	"math/rand/v2"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/scripttest"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/scripttest"
 )
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "der", nil) }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"nightshift/tools/internal/scripttest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/scripttest"
 )
 
 var mdEvalBlock = regexp.MustCompile(`(?s)Diarization for (\S+) \*.*?SCORED SPEAKER TIME = *(\S+).*?MISSED SPEAKER TIME = *(\S+)` +

@@ -2,12 +2,13 @@ package der
 
 import (
 	"math"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/corpus"
-	"nightshift/tools/internal/textfile"
 	"slices"
 	"strconv"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/corpus"
+	"nightshift/tools/internal/textfile"
 )
 
 // Times are whole microseconds, so that sums are exact and in any order the same.

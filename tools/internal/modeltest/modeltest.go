@@ -41,13 +41,14 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"nightshift/tools/internal/scripttest"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"nightshift/tools/internal/scripttest"
 )
 
 // Commands are `model` and `model-hung`.

@@ -4,13 +4,14 @@ package proctree
 import (
 	"crypto/rand"
 	"errors"
-	"nightshift/tools/internal/command"
 	"os"
 	"os/exec"
 	"runtime"
 	"slices"
 	"syscall"
 	"time"
+
+	"nightshift/tools/internal/command"
 )
 
 // marker is in the environment of a tree's processes, with a value of that tree's own.

@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/settings"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,6 +15,9 @@ import (
 	"text/template"
 
 	"github.com/google/renameio/v2"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/settings"
 )
 
 // Home is the root of the toolkit.

@@ -5,14 +5,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/textfile"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/textfile"
 )
 
 const claudeSettings = ".claude/settings.json"

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"nightshift/tools/internal/settings"
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"nightshift/tools/internal/settings"
 )
 
 const checkPath = "scripts/check"

@@ -1,13 +1,14 @@
 package scaffold
 
 import (
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/plan"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/plan"
 )
 
 // planAt turns a path as it was typed into one relative to the root.

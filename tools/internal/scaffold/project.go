@@ -1,12 +1,13 @@
 package scaffold
 
 import (
-	"nightshift/tools/internal/textfile"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"nightshift/tools/internal/textfile"
 )
 
 // project is how one language's part of a repository is built and tested.

@@ -3,12 +3,13 @@ package scaffold
 import (
 	"encoding/json"
 	"io"
-	"nightshift/tools/internal/scripttest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/scripttest"
 )
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "init", nil) }

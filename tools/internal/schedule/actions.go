@@ -3,14 +3,15 @@ package schedule
 import (
 	"cmp"
 	"fmt"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/scaffold"
-	"nightshift/tools/internal/settings"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/scaffold"
+	"nightshift/tools/internal/settings"
 )
 
 // GitHub kills a job on its own runners after six hours, so the night must have stopped in order by then.

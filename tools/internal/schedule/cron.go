@@ -1,9 +1,10 @@
 package schedule
 
 import (
-	"nightshift/tools/internal/scaffold"
 	"strings"
 	"text/template"
+
+	"nightshift/tools/internal/scaffold"
 )
 
 // cron's line only names a script, because a line may not be as long as many a PATH.

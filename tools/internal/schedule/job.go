@@ -8,9 +8,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/scaffold"
-	"nightshift/tools/internal/settings"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -19,6 +16,10 @@ import (
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/scaffold"
+	"nightshift/tools/internal/settings"
 )
 
 const recordVersion = 1

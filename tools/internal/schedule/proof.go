@@ -4,15 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/scaffold"
-	"nightshift/tools/internal/settings"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"strings"
 	"syscall"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/scaffold"
+	"nightshift/tools/internal/settings"
 )
 
 // Test runs a night of no tasks, and then doctor, with only what the scheduler would give them.

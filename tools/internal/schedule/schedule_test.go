@@ -1,8 +1,6 @@
 package schedule
 
 import (
-	"nightshift/tools/internal/scripttest"
-	"nightshift/tools/internal/standin/standintest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +9,9 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"nightshift/tools/internal/scripttest"
+	"nightshift/tools/internal/standin/standintest"
 )
 
 // awkward is a folder's name that holds what each format treats specially.

@@ -2,10 +2,11 @@ package schedule
 
 import (
 	"errors"
-	"nightshift/tools/internal/scaffold"
 	"os"
 	"strings"
 	"text/template"
+
+	"nightshift/tools/internal/scaffold"
 )
 
 type systemd struct{}

@@ -5,14 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/origin"
-	"nightshift/tools/internal/scaffold"
-	"nightshift/tools/internal/settings"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/origin"
+	"nightshift/tools/internal/scaffold"
+	"nightshift/tools/internal/settings"
 )
 
 // Request is what a person asked of `nightshift schedule`, for the checkout that they are in.

@@ -2,10 +2,11 @@ package schedule
 
 import (
 	"fmt"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/settings"
 	"strings"
 	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/settings"
 )
 
 // When is a daily local time or an interval. Its text, 02:00 or "every 5m", is what a run finds in NIGHTSHIFT_SCHEDULE.

@@ -6,13 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/proctree"
-	"nightshift/tools/internal/trace"
 	"os"
 	"os/exec"
 	"strings"
 	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/proctree"
+	"nightshift/tools/internal/trace"
 )
 
 const agentUsage = `session agent --role ROLE --prompt FILE --out PREFIX [FLAG...]

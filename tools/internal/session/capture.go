@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"nightshift/tools/internal/cli"
 	"os"
 	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"nightshift/tools/internal/cli"
 )
 
 // outputLimit bounds each stream of a process.

@@ -4,13 +4,14 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/textfile"
-	"nightshift/tools/internal/trace"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/textfile"
+	"nightshift/tools/internal/trace"
 )
 
 // hooks must be loaded in every session of Claude Code that can write.

@@ -2,11 +2,12 @@ package session
 
 import (
 	"cmp"
-	"nightshift/tools/internal/trace"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"nightshift/tools/internal/trace"
 )
 
 func (a *agent) codexArgs() []string {

@@ -4,13 +4,14 @@ package session
 
 import (
 	"cmp"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/command"
-	"nightshift/tools/internal/settings"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/settings"
 )
 
 // setting is the Command's value or, run by hand, the table's default.

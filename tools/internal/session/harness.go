@@ -1,12 +1,13 @@
 package session
 
 import (
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/command"
-	"nightshift/tools/internal/trace"
 	"os/exec"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/trace"
 )
 
 // harness is the agent CLI of one role.

@@ -7,8 +7,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/trace"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +14,9 @@ import (
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/trace"
 )
 
 const loginUsage = `session login [--read-only] [FLAG...]

@@ -3,12 +3,13 @@ package session
 import (
 	"cmp"
 	"errors"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/command"
-	"nightshift/tools/internal/trace"
 	"os"
 	"strings"
 	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/trace"
 )
 
 // settle joins what the stream says with why we cut the session short, if we did.

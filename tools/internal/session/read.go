@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"strings"
+
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/trace"
-	"strings"
 )
 
 const readUsage = `session read --harness claude|codex|command [--exit N] [--json] FILE

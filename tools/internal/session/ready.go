@@ -4,14 +4,15 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/command"
-	"nightshift/tools/internal/trace"
 	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/google/renameio/v2"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/trace"
 )
 
 const readyUsage = `session ready [--read-only] [--claude-settings FILE] [FLAG...]

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/trace"
 	"os"
 	"os/exec"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/trace"
 )
 
 const runUsage = `session run --role verifier|setup|notify --out LOG --command TEXT [FLAG...]

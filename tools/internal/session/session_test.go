@@ -3,9 +3,6 @@ package session
 import (
 	"errors"
 	"maps"
-	"nightshift/tools/internal/command"
-	"nightshift/tools/internal/modeltest"
-	"nightshift/tools/internal/scripttest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -16,6 +13,10 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/modeltest"
+	"nightshift/tools/internal/scripttest"
 )
 
 func TestScripts(t *testing.T) {

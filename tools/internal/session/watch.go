@@ -5,15 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/command"
-	"nightshift/tools/internal/proctree"
-	"nightshift/tools/internal/trace"
 	"os"
 	"os/exec"
 	"os/signal"
 	"syscall"
 	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/proctree"
+	"nightshift/tools/internal/trace"
 )
 
 // Why a process was ended, besides a stop of the Command and what a writer of its output returns.

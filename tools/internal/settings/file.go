@@ -4,11 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/textfile"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/textfile"
 )
 
 const (

@@ -2,12 +2,13 @@ package settings
 
 import (
 	"math/rand/v2"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/scripttest"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/scripttest"
 )
 
 var environment = map[string]string{"HOME": "/home/a b", "EMPTY": "", "ODD": `*'"$x\ }`}

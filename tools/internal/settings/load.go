@@ -2,12 +2,13 @@ package settings
 
 import (
 	"cmp"
-	"nightshift/tools/internal/cli"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"nightshift/tools/internal/cli"
 )
 
 // ConfigPath is where a repository keeps its settings.

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"nightshift/tools/internal/cli"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/cli"
 )
 
 // ownerFile, in a default state directory, names the repository that it belongs to.

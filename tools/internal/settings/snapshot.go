@@ -2,14 +2,15 @@ package settings
 
 import (
 	"errors"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/origin"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/origin"
 )
 
 // Snapshot writes one file for each setting into dir, and also TASK_BUDGET and DEADLINE_AT.

@@ -3,12 +3,13 @@ package settings
 import (
 	"flag"
 	"fmt"
-	"nightshift/tools/internal/scripttest"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/scripttest"
 )
 
 var update = flag.Bool("update", false, "rewrite loop/config and docs/settings.md from the table")

@@ -1,9 +1,10 @@
 package standin_test
 
 import (
+	"testing"
+
 	"nightshift/tools/internal/scripttest"
 	"nightshift/tools/internal/standin/standintest"
-	"testing"
 )
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "rehearse", standintest.Commands) }

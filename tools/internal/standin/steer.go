@@ -7,9 +7,10 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"nightshift/tools/internal/cli"
 	"os"
 	"strings"
+
+	"nightshift/tools/internal/cli"
 )
 
 // Steering is what a verb of bin/stand-in asks of the server.

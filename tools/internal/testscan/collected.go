@@ -1,10 +1,11 @@
 package testscan
 
 import (
-	"nightshift/tools/internal/lazy"
 	"path"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/lazy"
 )
 
 // This file holds what else each language asks of a test before it runs it.

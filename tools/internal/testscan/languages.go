@@ -1,8 +1,9 @@
 package testscan
 
 import (
-	"nightshift/tools/internal/lazy"
 	"path"
+
+	"nightshift/tools/internal/lazy"
 )
 
 // language says how tests are written. Patterns see code with comments and strings blanked.

@@ -1,9 +1,10 @@
 package testscan
 
 import (
-	"nightshift/tools/internal/lazy"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/lazy"
 )
 
 // maxMarks bounds the work on a file that is nothing but skips.

@@ -1,8 +1,9 @@
 package testscan
 
 import (
-	"nightshift/tools/internal/lazy"
 	"strings"
+
+	"nightshift/tools/internal/lazy"
 )
 
 // lexicon is as much of a language's syntax as it takes to tell code from comments and strings.

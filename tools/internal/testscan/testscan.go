@@ -2,11 +2,12 @@
 package testscan
 
 import (
-	"nightshift/tools/internal/lazy"
 	"path"
 	"slices"
 	"sort"
 	"strings"
+
+	"nightshift/tools/internal/lazy"
 )
 
 // Test is one test as it is written.

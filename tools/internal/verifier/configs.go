@@ -3,14 +3,15 @@ package verifier
 import (
 	"encoding/json"
 	"fmt"
-	"nightshift/tools/internal/gitobj"
-	"nightshift/tools/internal/lazy"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
+
+	"nightshift/tools/internal/gitobj"
+	"nightshift/tools/internal/lazy"
 )
 
 // config is a file, in any folder, from which a runner learns what to run.

@@ -2,11 +2,12 @@ package verifier
 
 import (
 	"fmt"
-	"nightshift/tools/internal/lazy"
-	"nightshift/tools/internal/shellscan"
 	"path"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/lazy"
+	"nightshift/tools/internal/shellscan"
 )
 
 // makefile is one file's rules and variables, read without running any of it.

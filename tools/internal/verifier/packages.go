@@ -4,10 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"nightshift/tools/internal/shellscan"
 	"path"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/shellscan"
 )
 
 func packageScripts(text string) map[string]string {

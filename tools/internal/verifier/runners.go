@@ -1,13 +1,14 @@
 package verifier
 
 import (
-	"nightshift/tools/internal/lazy"
-	"nightshift/tools/internal/shellscan"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"nightshift/tools/internal/lazy"
+	"nightshift/tools/internal/shellscan"
 )
 
 // runnersOf gives the test runners that a program stands for.

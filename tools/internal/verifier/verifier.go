@@ -2,12 +2,13 @@
 package verifier
 
 import (
-	"nightshift/tools/internal/gitobj"
-	"nightshift/tools/internal/lazy"
-	"nightshift/tools/internal/shellscan"
 	"path"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/gitobj"
+	"nightshift/tools/internal/lazy"
+	"nightshift/tools/internal/shellscan"
 )
 
 // Part is a file, or a piece of one, that the verifier depends on.

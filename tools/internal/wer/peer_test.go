@@ -3,13 +3,14 @@ package wer
 import (
 	"fmt"
 	"math/rand/v2"
-	"nightshift/tools/internal/scripttest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/scripttest"
 )
 
 func write(t *testing.T, name, text string) string {

@@ -5,9 +5,10 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"nightshift/tools/internal/wer/align"
 	"strings"
 	"unicode/utf8"
+
+	"nightshift/tools/internal/wer/align"
 )
 
 // Alignment is an utterance that has errors, word by word.

@@ -14,11 +14,12 @@ package wer
 
 import (
 	"maps"
+	"slices"
+
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/corpus"
 	"nightshift/tools/internal/wer/align"
 	"nightshift/tools/internal/wer/transcript"
-	"slices"
 )
 
 // MaxWords is the length of the longest utterance, since the time for unrelated texts is quadratic.

@@ -2,13 +2,14 @@ package wer
 
 import (
 	"fmt"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/scripttest"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/scripttest"
 )
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "wer", nil) }

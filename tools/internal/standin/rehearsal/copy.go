@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/standin"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/standin"
 )
 
 // copier reads the user's checkout and writes only to the stand-in. After an error its steps do nothing.

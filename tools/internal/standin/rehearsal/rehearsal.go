@@ -7,10 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/record"
-	"nightshift/tools/internal/settings"
-	"nightshift/tools/internal/standin"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -21,6 +17,11 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/record"
+	"nightshift/tools/internal/settings"
+	"nightshift/tools/internal/standin"
 )
 
 // Plan says what to rehearse.

@@ -2,10 +2,11 @@ package standintest
 
 import (
 	"net/http"
-	"nightshift/tools/internal/scripttest"
-	"nightshift/tools/internal/standin"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/scripttest"
+	"nightshift/tools/internal/standin"
 )
 
 func TestAuditCatchesWhatGitHubWouldNotSendOrTake(t *testing.T) {

@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"nightshift/tools/internal/scripttest"
-	"nightshift/tools/internal/standin"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +14,9 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"nightshift/tools/internal/scripttest"
+	"nightshift/tools/internal/standin"
 )
 
 // Repo is the repository that a test's stand-in serves.

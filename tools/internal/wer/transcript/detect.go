@@ -1,10 +1,11 @@
 package transcript
 
 import (
-	"nightshift/tools/internal/corpus"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/corpus"
 )
 
 const digits = "0123456789"

@@ -3,12 +3,13 @@ package transcript
 import (
 	"cmp"
 	"math"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/corpus"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/corpus"
 )
 
 // Format names a way of writing transcripts.

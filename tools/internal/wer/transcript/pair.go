@@ -1,11 +1,12 @@
 package transcript
 
 import (
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/corpus"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/corpus"
 )
 
 // Pair is a reference and its hypothesis, which is nil if there is none.

@@ -5,12 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/corpus"
-	"nightshift/tools/internal/textfile"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/corpus"
+	"nightshift/tools/internal/textfile"
 )
 
 // Utterance is the unit of alignment: a line with an id, a channel of a CTM, or a whole file.

@@ -1,9 +1,10 @@
 package transcript
 
 import (
-	"nightshift/tools/internal/cli"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/cli"
 )
 
 var samples = map[string]Format{
