@@ -31,5 +31,5 @@ bench: build
 install: build
 	rm -rf "$(libexec)"
 	mkdir -p "$(libexec)" "$(DESTDIR)$(PREFIX)/bin"
-	cp -RP bin loop scripts .claude "$(libexec)/"
+	cp -RP bin loop quality scripts .claude "$(libexec)/"
 	ln -sf ../libexec/nightshift/loop/nightshift "$(DESTDIR)$(PREFIX)/bin/nightshift"

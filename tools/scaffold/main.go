@@ -21,10 +21,11 @@ func main() {
 }
 
 func initialise(args []string) error {
-	flags := cli.NewFlags(`nightshift init [--plan FILE]
+	flags := cli.NewFlags(`nightshift init [--plan FILE] [--quality]
 
 Write loop/, .claude/ and a first scripts/check in this repository. Files that exist are kept.`)
 	plan := flags.String("plan", "", "the plan's `FILE`; if there is none, an example is written there")
+	quality := flags.Bool("quality", false, "also write the quality gate: quality/, scripts/quality and scripts/memory")
 	if _, err := flags.Parse(args, 0, 0); err != nil {
 		return err
 	}
@@ -32,7 +33,10 @@ Write loop/, .claude/ and a first scripts/check in this repository. Files that e
 	if err != nil {
 		return err
 	}
-	return checkout.Init(*plan)
+	if err := checkout.Init(*plan); err != nil || !*quality {
+		return err
+	}
+	return checkout.AddQuality()
 }
 
 const choices = " [land|pickup|architect|secure] [FLAG...]\n\n"

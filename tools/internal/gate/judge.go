@@ -40,7 +40,7 @@ func Judge(dir, head, pushed string, policy rules.Policy) (Judgement, error) {
 
 	withheld, findings := h.unpublishable(work), []rules.Finding{}
 	listed := map[rules.Finding]bool{}
-	for _, finding := range slices.Concat(withheld, work.Judge(rules.All...), h.publishedSecrets(work)) {
+	for _, finding := range slices.Concat(withheld, work.Judge(rules.All...), qualityGate(work), h.publishedSecrets(work)) {
 		if !listed[finding] {
 			listed[finding] = true
 			findings = append(findings, finding)

@@ -27,6 +27,7 @@ type Verifier struct {
 	calls     int      // of runners, so far
 	workspace []string // package scripts that run in every package
 	selection selection
+	measuring bool
 	seen      map[string]bool // for each script followed, whether it calls a runner
 }
 
@@ -141,6 +142,8 @@ func scriptOf(call shellscan.Call) string {
 		if !args.Has("-m", "-c", "-e", "-p", "--test", "--check") {
 			return args.Operand(0)
 		}
+	case name == "awk" || name == "gawk" || name == "jq":
+		return shellscan.Split(call.Args[1:], "-f -F -v").Value("-f")
 	case (name == "go" || name == "deno" || name == "bun") && args.Operand(0) == "run":
 		if file := shellscan.Leading(args.After(1), "").Operand(0); path.Ext(file) != "" {
 			return file
@@ -180,7 +183,7 @@ func (v *Verifier) script(call shellscan.Call, arg, from string) {
 			v.mentionedRunners(text)
 		}
 	})
-	if from == "" || callsRunner || checkingName.Matches(name) || tooling && !call.Captured && !testDir.Matches(name) {
+	if from == "" || callsRunner || checkingName.Matches(name) || tooling && (v.measuring || !call.Captured) && !testDir.Matches(name) {
 		for _, link := range links {
 			v.parts = append(v.parts, Part{Path: link, What: "a script of the verifier"})
 		}
