@@ -45,6 +45,14 @@ func TestScripts(t *testing.T) {
 	})
 }
 
+func TestNight(t *testing.T) {
+	scripttest.Need(t, "pocketsphinx_continuous")
+	if _, err := os.Stat("/usr/share/pocketsphinx/test/data/cards"); err != nil {
+		scripttest.Need(t, "pocketsphinx-testdata") // no program has that name, so this reports it as missing
+	}
+	scripttest.Run(t, "quality/night", nil)
+}
+
 func TestBadConfigs(t *testing.T) {
 	const suite = "SUITE_A_CMD=x\nSUITE_A_BETTER=lower\n"
 	for text, want := range map[string]string{
