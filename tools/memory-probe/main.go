@@ -5,10 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os"
-
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/footprint"
+	"os"
 )
 
 const usage = `memory-probe [--budget MIB] [--json] -- COMMAND [ARGUMENT...]

@@ -4,12 +4,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/quality"
 	"nightshift/tools/internal/quality/judge"
 	"nightshift/tools/internal/quality/measure"
+	"os"
 )
 
 func main() {

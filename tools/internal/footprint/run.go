@@ -8,6 +8,7 @@ package footprint
 import (
 	"errors"
 	"io/fs"
+	"nightshift/tools/internal/cli"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -15,8 +16,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"nightshift/tools/internal/cli"
 )
 
 // The statuses that a shell gives.

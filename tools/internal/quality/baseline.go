@@ -7,13 +7,12 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/textfile"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/textfile"
 )
 
 const (

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"nightshift/tools/internal/fixture/fixturetest"
+	"nightshift/tools/internal/quality"
+	"nightshift/tools/internal/scripttest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -12,10 +15,6 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
-
-	"nightshift/tools/internal/fixture/fixturetest"
-	"nightshift/tools/internal/quality"
-	"nightshift/tools/internal/scripttest"
 )
 
 func TestScripts(t *testing.T) {

@@ -3,9 +3,8 @@ package scaffold
 import (
 	"cmp"
 	"fmt"
-	"strings"
-
 	"nightshift/tools/internal/settings"
+	"strings"
 )
 
 const qualityPath = "scripts/quality"

@@ -3,7 +3,6 @@ package judge
 
 import (
 	"fmt"
-
 	"nightshift/tools/internal/quality"
 )
 

@@ -2,9 +2,8 @@ package judge
 
 import (
 	"math/rand/v2"
-	"testing"
-
 	"nightshift/tools/internal/quality"
+	"testing"
 )
 
 // Tasks change the code and the baseline at random. One lands if the loop's own check and the

@@ -3,11 +3,10 @@ package measure
 import (
 	"context"
 	"fmt"
-	"strings"
-	"unicode"
-
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/quality"
+	"strings"
+	"unicode"
 )
 
 // With these limits every baseline fits in quality.MaxBaselineBytes.

@@ -4,15 +4,14 @@ package measure
 import (
 	"context"
 	"math"
-	"os"
-	"path/filepath"
-
-	"golang.org/x/sync/errgroup"
-
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/fixture"
 	"nightshift/tools/internal/fixture/progress"
 	"nightshift/tools/internal/quality"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Run measures one suite. The fixture's path is taken from the working directory, and the
