@@ -152,8 +152,10 @@ func (b *Baseline) Setbacks(next *Baseline, tolerance Tolerance) (lines []string
 
 // Headline is the total, or else the worst row.
 func (b *Baseline) Headline() float64 {
-	if total, ok := b.Rows[Total]; ok {
-		return total
+	for _, name := range []string{Total, "Total", "TOTAL"} {
+		if total, ok := b.Rows[name]; ok {
+			return total
+		}
 	}
 	values := slices.Collect(maps.Values(b.Rows))
 	if b.Better == Lower {
