@@ -2,8 +2,11 @@
 
 # run_command JOB ROLE COMMIT LOG COMMAND: print its exit status, or `timeout`.
 run_command() {
-	local job="$1" status usual=
-	test "$3" = "$(fact "$job" base)" && usual=usual
+	local job="$1" status usual='' NIGHTSHIFT_BASE_COMMIT
+	# scripts/quality compares with the base, and a session can move any ref.
+	NIGHTSHIFT_BASE_COMMIT=$(fact "$job" base)
+	export NIGHTSHIFT_BASE_COMMIT
+	test "$3" = "$NIGHTSHIFT_BASE_COMMIT" && usual=usual
 	session run --role "$2" --task "$(fact "$job" id)" --round "$(fact "$job" round)" \
 		--dir "$(fact "$job" worktree)" --timeout "$CHECK_TIMEOUT" --out "$4" --command "$5"
 	status=$?
