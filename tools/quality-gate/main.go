@@ -9,6 +9,8 @@ import (
 	"nightshift/tools/internal/quality/judge"
 	"nightshift/tools/internal/quality/measure"
 	"os"
+	"os/signal"
+	"syscall"
 )
 
 func main() {
@@ -93,7 +95,10 @@ func measureSuite(args []string) error {
 	if !ok || suite.Kind == quality.Footprint {
 		return cli.Errorf(cli.BadInput, "no suite with rows is named %q", flags.Arg(0)).Hint("`quality-gate suites` lists them, and scripts/memory measures memory")
 	}
-	rows, err := measure.Run(context.Background(), suite, *code)
+	// An interrupted run still removes its clips.
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	rows, err := measure.Run(ctx, suite, *code)
 	if err != nil {
 		return err
 	}
