@@ -16,8 +16,6 @@ import (
 	"nightshift/tools/internal/cli"
 )
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // Read gives a file of at most limit bytes as UTF-8, with no BOM and with LF line ends.
 func Read(path string, limit int64) (string, error) {
 	file, err := os.Open(path)
@@ -25,10 +23,14 @@ func Read(path string, limit int64) (string, error) {
 		return "", unreadable(path, err)
 	}
 	defer file.Close()
-	raw, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if err != nil {
+	var buffer bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		buffer.Grow(int(min(info.Size(), limit)) + bytes.MinRead)
+	}
+	if _, err := buffer.ReadFrom(io.LimitReader(file, limit+1)); err != nil {
 		return "", unreadable(path, err)
 	}
+	raw := buffer.Bytes()
 	if int64(len(raw)) > limit {
 		return "", cli.Errorf(cli.BadInput, "%s is over the limit of %d KiB", path, limit>>10).Hint("split it into smaller files")
 	}
@@ -39,7 +41,7 @@ func Read(path string, limit int64) (string, error) {
 func Decode(name string, raw []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
 	if err == nil && isText(text) {
-		return lineEnds.Replace(string(text)), nil
+		return strings.ReplaceAll(strings.ReplaceAll(string(text), "\r\n", "\n"), "\r", "\n"), nil
 	}
 	number := 0
 	for line := range bytes.Lines(text) {
