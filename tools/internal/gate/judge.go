@@ -85,12 +85,12 @@ func (h *history) unpublishable(work *rules.Work) (findings []rules.Finding) {
 			continue
 		}
 		changes, parents := h.own(commit)
-		known := known{h.repo, changes, parents}
+		known := knownIn(changes, parents...)
 		for _, change := range changes {
 			workflow(change.Path, change.New)
 			findings = append(findings, known.newSecrets(change, fmt.Sprintf("commit %.7s", commit.ID))...)
 		}
-		for _, secret := range secrets.Find("", strings.Join(commit.Headers, "\n")+"\n\n"+commit.Message) {
+		for _, secret := range secrets.Find("", commit.Message) {
 			findings = append(findings, rules.Finding{
 				Summary: secretSummary, Path: fmt.Sprintf("commit %.7s", commit.ID),
 				Problem: fmt.Sprintf("its message holds a secret (%s)", secret.Kind), Remedy: "Leave credentials out of commit messages",
@@ -102,7 +102,7 @@ func (h *history) unpublishable(work *rules.Work) (findings []rules.Finding) {
 
 // publishedSecrets finds secrets that the loop's commits on the remote brought and the head still has.
 func (h *history) publishedSecrets(work *rules.Work) (findings []rules.Finding) {
-	known := known{h.repo, work.Changes, []gitobj.Tree{work.Before}}
+	known := knownIn(work.Changes, work.Before)
 	for _, change := range work.Changes {
 		if pushed := h.pushed.File(change.Path); pushed.Exists() && pushed != change.Old {
 			findings = append(findings, known.newSecrets(change, "the branch")...)

@@ -5,30 +5,39 @@ import (
 	"nightshift/tools/internal/gitobj"
 	"nightshift/tools/internal/rules"
 	"nightshift/tools/internal/secrets"
-	"slices"
 	"strings"
+	"sync"
 )
 
 const secretSummary = "a secret was committed"
 
 // known is what some changed files held before. A secret that only moves among them is not new.
 type known struct {
-	repo    *gitobj.Repo
-	changes []gitobj.Change
-	parents []gitobj.Tree
+	repo  *gitobj.Repo
+	blobs map[string]bool
+	text  func() string
 }
 
-func (k known) holds(secret string) bool {
-	return slices.ContainsFunc(k.parents, func(parent gitobj.Tree) bool {
-		return slices.ContainsFunc(k.changes, func(change gitobj.Change) bool {
-			return strings.Contains(readable(parent.Text(change.Path)), secret)
-		})
+func knownIn(changes []gitobj.Change, parents ...gitobj.Tree) known {
+	k := known{repo: parents[0].Repo, blobs: map[string]bool{}}
+	for _, change := range changes {
+		k.blobs[change.Old.ID] = true
+	}
+	k.text = sync.OnceValue(func() string {
+		var all strings.Builder
+		for _, parent := range parents {
+			for _, change := range changes {
+				all.WriteString(readable(parent.Text(change.Path)) + "\n")
+			}
+		}
+		return all.String()
 	})
+	return k
 }
 
 // newSecrets reports the secrets that a change brings; where names the commit.
 func (k known) newSecrets(change gitobj.Change, where string) (findings []rules.Finding) {
-	if !change.New.Exists() || change.New.ID == change.Old.ID {
+	if !change.New.Exists() || k.blobs[change.New.ID] {
 		return nil
 	}
 	report := func(line int, kind string) {
@@ -47,13 +56,11 @@ func (k known) newSecrets(change gitobj.Change, where string) (findings []rules.
 	}
 	if !change.Old.Exists() {
 		for _, secret := range secrets.InPath(change.Path) {
-			if !slices.ContainsFunc(k.changes, func(other gitobj.Change) bool { return other.Old.ID == change.New.ID }) {
-				report(0, secret.Kind)
-			}
+			report(0, secret.Kind)
 		}
 	}
 	for _, secret := range secrets.FindNew(change.Path, readable(k.repo.Text(change.Old)), text) {
-		if len(findings) < maxListed && !k.holds(text[secret.Start:secret.End]) {
+		if len(findings) < maxListed && !strings.Contains(k.text(), text[secret.Start:secret.End]) {
 			report(1+strings.Count(text[:secret.Start], "\n"), secret.Kind)
 		}
 	}

@@ -45,7 +45,8 @@ func (s *session) judgeCommit(calls []shellscan.Call, needsContent bool, applied
 	if len(findings) > 0 && s.policy().Base != "HEAD" {
 		findings = s.confirm(findings, after, applied)
 	}
-	if len(findings) == 0 {
+	// A file that could not be read would look like one without tests.
+	if len(findings) == 0 || needsContent && s.repo.Close() != nil {
 		return ""
 	}
 	reason := "This commit would fail the task:"

@@ -15,11 +15,12 @@ import (
 // Unknown stands in a word for a part that only running the script would tell.
 const Unknown = "\uFFFD"
 
-// Limits on a script, on how deep scripts may stand in scripts, and on a variable's value.
+// What is past these limits is not followed.
 const (
-	MaxScript = 1 << 20
+	maxScript = 1 << 20
 	maxDepth  = 8
 	maxValue  = 4 << 10
+	maxCalls  = 20000
 	maxOpen   = 2000
 )
 
@@ -67,7 +68,7 @@ type scope struct {
 }
 
 func (s *scope) script(text string) {
-	if s.depth >= maxDepth || len(text) > MaxScript || nesting(text) > maxOpen {
+	if s.depth >= maxDepth || len(*s.calls) > maxCalls || len(text) > maxScript || nesting(text) > maxOpen {
 		return
 	}
 	s.depth++

@@ -85,8 +85,7 @@ func refineJavaScript(_ Files, _ string, s *source, tests []Test) []Test {
 	for _, t := range tests {
 		// Playwright's test.skip(condition) skips the test that it stands in.
 		if n := len(kept); n > 0 && !strings.ContainsAny(t.Header, "'\"`") && strings.HasPrefix(t.Header, "test.skip") &&
-			t.start < s.lineAt(kept[n-1].start).end {
-			kept[n-1].end = max(kept[n-1].end, s.lineAt(kept[n-1].start).end)
+			t.start < kept[n-1].end {
 			continue
 		}
 		if !slices.ContainsFunc(s.enclosing(t.start), func(block line) bool { return deadBranch.Matches(s.head(block)) }) {

@@ -159,7 +159,7 @@ var bats = language{
 	name: "bats",
 	lexicon: lexicon{
 		line: "#", long: []string{`"`, `'`}, raw: `'`,
-		heredoc: lazy.Regexp(`^<<-?[ \t]*['"\\]?([A-Za-z_]\w*)`),
+		heredoc: lazy.Regexp(`^<<-?[ \t]*['"\\]?([A-Za-z_!][\w!]*)`),
 	},
 	usual:       lazy.Regexp(`\.bats$`),
 	titled:      lazy.Regexp(`(?m)^[ \t]*(@test[ \t]+)`),

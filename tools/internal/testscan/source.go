@@ -30,6 +30,9 @@ func newSource(text string, l lexicon) *source {
 		body = strings.TrimSpace(body)
 		// A closing bracket, or an opening one on a line of its own, belongs to the line above it.
 		continues := body == "" || body == "end" || strings.IndexByte(")]}{", body[0]) >= 0
+		if l.block && isLabel(body) {
+			body, continues = "", true
+		}
 		for body != "" && len(open) > 0 {
 			top := &s.lines[open[len(open)-1]]
 			if top.indent < this.indent || top.indent == this.indent && continues {
@@ -48,6 +51,13 @@ func newSource(text string, l lexicon) *source {
 		s.lines = append(s.lines, this)
 	}
 	return s
+}
+
+// isLabel reports whether a line is a label or a directive, which stand left of their block.
+func isLabel(body string) bool {
+	name, colon := strings.CutSuffix(body, ":")
+	return colon && name != "default" && !strings.ContainsAny(name, " \t") ||
+		strings.HasPrefix(body, "#if") || strings.HasPrefix(body, "#e")
 }
 
 // index is the number of the line that an offset is on, from 0.

@@ -97,6 +97,13 @@ func (lang *language) scan(files Files, name string) []Test {
 	if len(tests) > 0 && lang.refine != nil {
 		tests = lang.refine(files, name, s, tests)
 	}
+	for i := range tests {
+		test := &tests[i]
+		if i+1 < len(tests) {
+			test.end = min(test.end, tests[i+1].start)
+		}
+		test.Words = words(s.prose[min(test.start+len(test.Header), test.end):test.end])
+	}
 	if len(tests) > 0 {
 		lang.mark(s, tests)
 	}
@@ -122,15 +129,7 @@ func (lang *language) declared(s *source) (tests []Test) {
 		}
 	}
 	slices.SortStableFunc(tests, func(a, b Test) int { return a.start - b.start })
-	tests = slices.CompactFunc(tests, func(a, b Test) bool { return a.Line == b.Line && a.Name == b.Name })
-	for i := range tests {
-		test := &tests[i]
-		if i+1 < len(tests) {
-			test.end = min(test.end, tests[i+1].start)
-		}
-		test.Words = words(s.prose[min(test.start+len(test.Header), test.end):test.end])
-	}
-	return tests
+	return slices.CompactFunc(tests, func(a, b Test) bool { return a.Line == b.Line && a.Name == b.Name })
 }
 
 // titleAt reads the string, or else the word, that titles a test.

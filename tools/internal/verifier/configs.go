@@ -27,6 +27,7 @@ var configs = []config{
 	{"pytest", "{setup.cfg,tox.ini}", "pytest]", sections(`^\[(?:tool:)?pytest\]`)},
 	{"pytest", "conftest.py", "", blocks(`\bcollect_ignore|^def pytest_(?:collection|ignore_collect|runtest|pyfunc_call|pycollect|collect_|` +
 		`sessionfinish|cmdline_main|itemcollected|report_teststatus)|^pytest\.(?:skip|exit|importorskip)\(`)},
+	{"pytest", "conftest.py", "autouse", skippingFixtures},
 	{"tox", "tox.ini", "commands", blocks(`^(?:commands|env_?list|change_?dir|ignore_(?:outcome|errors))\w*\s*=`)},
 	{"tox", "tox.toml", "", nil},
 	{"nox", "noxfile.py", "", nil},
@@ -116,6 +117,18 @@ var (
 	mavenSwitch     = lazy.Regexp(`<(?:skipTests|skipITs|maven\.test\.[\w.]+|testFailureIgnore|testSourceDirectory|test|(?:excludedG|g)roups)>[^<]*`)
 	mavenPlugin     = lazy.Regexp(`(?s)maven-(?:surefire|failsafe)-plugin(.*?)</plugin>`)
 )
+
+var autouseFixture = lazy.Regexp(`autouse\s*=\s*True[^\n]*\n[^\n]*\n((?:[ \t][^\n]*\n?|\r?\n)*)`)
+
+// skippingFixtures gives the fixtures that every test gets unasked and that can skip it.
+func skippingFixtures(text string) (bodies string) {
+	for _, body := range firstGroups(autouseFixture)(text) {
+		if strings.Contains(body, "pytest.skip(") || strings.Contains(body, "pytest.xfail(") {
+			bodies += strings.TrimSpace(body)
+		}
+	}
+	return bodies
+}
 
 func firstGroups(pattern lazy.Pattern) func(string) []string {
 	return func(text string) (found []string) {

@@ -98,14 +98,15 @@ func (m *makefile) rule(line string, note func(key, line string)) []string {
 // makeRun is one call of make: its first file and those that it includes.
 type makeRun struct {
 	*Verifier
-	dir   string
-	paths []string
-	files []*makefile
+	dir    string
+	paths  []string
+	files  []*makefile
+	parsed map[string]*makefile
 }
 
 func (v *Verifier) make(call shellscan.Call, from string) {
 	args := shellscan.Split(call.Args[1:], "-C --directory -f --file -I -o -W")
-	run := makeRun{Verifier: v, dir: v.resolve(call, path.Clean(args.Value("-C", "--directory")), from)}
+	run := makeRun{Verifier: v, parsed: map[string]*makefile{}, dir: v.resolve(call, path.Clean(args.Value("-C", "--directory")), from)}
 	names := args.Values("-f", "--file")
 	if names == nil {
 		names = []string{"GNUmakefile", "makefile", "Makefile"}
@@ -126,7 +127,7 @@ func (v *Verifier) make(call shellscan.Call, from string) {
 	})
 	if len(goals) == 0 {
 		run.variable(".DEFAULT_GOAL")
-		v.parts = append(v.parts, Part{run.paths[0], "make's default target", "", func(text string) string { return parseMakefile(text).first }})
+		v.parts = append(v.parts, Part{run.paths[0], "make's default target", "", func(text string) string { return run.parse(text).first }})
 		if goals = strings.Fields(run.value(".DEFAULT_GOAL")); len(goals) == 0 {
 			goals = []string{run.files[0].first}
 		}
@@ -141,19 +142,27 @@ func (v *Verifier) make(call shellscan.Call, from string) {
 	}
 }
 
+// parse reads each text once, however many of its targets and variables are compared.
+func (r *makeRun) parse(text string) *makefile {
+	if r.parsed[text] == nil {
+		r.parsed[text] = parseMakefile(text)
+	}
+	return r.parsed[text]
+}
+
 func (r *makeRun) load(name string) {
 	if slices.Contains(r.paths, name) {
 		return
 	}
 	links := r.tree.Links(name)
-	file := parseMakefile(r.tree.Text(links[len(links)-1]))
+	file := r.parse(r.tree.Text(links[len(links)-1]))
 	r.paths, r.files = append(r.paths, links[len(links)-1]), append(r.files, file)
 	for _, link := range links[:len(links)-1] {
 		r.parts = append(r.parts, Part{Path: link, What: "a link to the verifier's Makefile"})
 	}
 	// An included file can redefine any target. Generated ones, which a variable names, cannot be committed.
 	r.parts = append(r.parts, Part{name, "the list of files that make includes", "include", func(text string) string {
-		return strings.Join(slices.DeleteFunc(parseMakefile(text).includes, func(s string) bool { return strings.ContainsAny(s, "$)") }), " ")
+		return strings.Join(slices.DeleteFunc(slices.Clone(r.parse(text).includes), func(s string) bool { return strings.ContainsAny(s, "$)") }), " ")
 	}})
 	for _, included := range file.includes {
 		glob := path.Join(r.dir, r.expand(included))
@@ -169,7 +178,7 @@ func (r *makeRun) protect(key, anchor string) {
 	kind, name, _ := strings.Cut(key, " ")
 	for _, file := range r.paths {
 		r.parts = append(r.parts, Part{file, fmt.Sprintf("the Make %s %q, which the verifier uses", kind, name), anchor, func(text string) string {
-			return strings.Join(parseMakefile(text).written[key], "\n")
+			return strings.Join(r.parse(text).written[key], "\n")
 		}})
 	}
 }
@@ -239,7 +248,8 @@ func (r *makeRun) expand(text string) string {
 			case "CURDIR":
 				return "."
 			default:
-				return r.value(name)
+				value := r.value(name)
+				return value[:min(len(value), 1<<12)]
 			}
 		})
 	}
