@@ -18,14 +18,16 @@ const Version = 1
 // Names in the state directory.
 const (
 	JournalFile = "journal.md"
-	commandsDir = "commands"
-	eventsFile  = "events.jsonl"
+	CommandsDir = "commands"
+	EventsFile  = "events.jsonl"
+	ownerFile   = ".record" // in a run directory: the id of the Command that made it
 )
 
 // Files in a Command's scratch folder.
 const (
 	RecordFile  = "record"  // the path of events.jsonl
 	JobFile     = "job"     // the latest job's run directory
+	ParentFile  = "parent"  // the scratch folder of the Command that started this one
 	StoppedFile = "stopped" // there once the Command has said why it stops
 )
 
@@ -43,6 +45,7 @@ const (
 	KindLanded  Kind = "landed"
 	KindBlocked Kind = "blocked"
 	KindNeeds   Kind = "needs"
+	KindMark    Kind = "mark"
 	KindStop    Kind = "stop"
 )
 
@@ -59,16 +62,25 @@ type Event struct {
 	Scratch  string    `json:"scratch,omitempty"`
 	Deadline time.Time `json:"deadline,omitzero"`
 	Proof    bool      `json:"proof,omitempty"` // MAX is 0
+	Parent   string    `json:"parent,omitempty"`
 
 	Job     string          `json:"job,omitempty"` // the name of its run directory
 	ID      string          `json:"id,omitempty"`
 	Name    string          `json:"name,omitempty"`
+	Type    JobType         `json:"type,omitempty"`
 	Title   string          `json:"title,omitempty"`
 	Stage   string          `json:"stage,omitempty"`
+	Files   string          `json:"files,omitempty"` // ROLE-N, if the stage runs a session
+	Purpose string          `json:"purpose,omitempty"`
 	Session json.RawMessage `json:"session,omitempty"`
 	URL     string          `json:"url,omitempty"`
 	Text    string          `json:"text,omitempty"`
 
+	Mark     MarkKind       `json:"mark,omitempty"`
+	Severity string         `json:"severity,omitempty"`
+	Counts   map[string]int `json:"counts,omitempty"`
+
+	Request string `json:"request,omitempty"` // stop or requeue, if a person asked for it
 	Status  *int   `json:"status,omitempty"`
 	Hint    string `json:"hint,omitempty"`
 	Yielded bool   `json:"yielded,omitempty"` // it left because an earlier Command was running
@@ -114,6 +126,8 @@ func (e Event) sentence() string {
 		return Join(": ", e.Name+" is blocked", e.Text)
 	case KindNeeds:
 		return Join(": ", e.Name+" needs you", Join(" ", e.Text, e.URL))
+	case KindMark:
+		return Join(": ", e.Name, e.markSentence())
 	case KindStop:
 		return "STOP: " + e.Text
 	default:

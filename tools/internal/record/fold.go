@@ -146,7 +146,7 @@ func Load(dir string) (*Command, error) {
 }
 
 func fold(dir string) (*Command, error) {
-	path := filepath.Join(dir, eventsFile)
+	path := filepath.Join(dir, EventsFile)
 	all, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -228,7 +228,7 @@ func (c *Command) apply(e Event, job *Job) {
 
 // firstEvent reads only the start of a record. It gives the zero Event if that is damaged.
 func firstEvent(dir string) (e Event) {
-	file, err := os.Open(filepath.Join(dir, eventsFile))
+	file, err := os.Open(filepath.Join(dir, EventsFile))
 	if err != nil {
 		return e
 	}

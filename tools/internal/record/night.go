@@ -23,16 +23,16 @@ const (
 
 // Find loads the Command with an id.
 func Find(state, id string) (*Command, error) {
-	c, err := Load(filepath.Join(state, commandsDir, id))
+	c, err := Load(filepath.Join(state, CommandsDir, id))
 	if !isFileName(id) || errors.Is(err, fs.ErrNotExist) {
-		return nil, cli.Errorf(cli.BadInput, "there is no command %q", id).Hint("each folder in %s is one", filepath.Join(state, commandsDir))
+		return nil, cli.Errorf(cli.BadInput, "there is no command %q", id).Hint("each folder in %s is one", filepath.Join(state, CommandsDir))
 	}
 	return c, err
 }
 
 // commandIDs lists the records, oldest first.
 func commandIDs(state string) ([]string, error) {
-	dir, err := os.Open(filepath.Join(state, commandsDir))
+	dir, err := os.Open(filepath.Join(state, CommandsDir))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -51,7 +51,7 @@ func commandIDs(state string) ([]string, error) {
 func newest(state string, ids []string, driver string, since *time.Time) iter.Seq2[*Command, error] {
 	return func(yield func(*Command, error) bool) {
 		for _, id := range slices.Backward(ids) {
-			dir := filepath.Join(state, commandsDir, id)
+			dir := filepath.Join(state, CommandsDir, id)
 			first := firstEvent(dir)
 			if !first.Time.IsZero() && first.Time.Before(*since) {
 				return

@@ -27,8 +27,8 @@ const version1 = `{"version":1,"time":"2026-01-02T02:00:00Z","kind":"open","driv
 `
 
 func writeRecord(t *testing.T, events string) string {
-	dir := filepath.Join(t.TempDir(), commandsDir, "c")
-	if err := appendTo(filepath.Join(dir, eventsFile), events); err != nil {
+	dir := filepath.Join(t.TempDir(), CommandsDir, "c")
+	if err := appendTo(filepath.Join(dir, EventsFile), events); err != nil {
 		t.Fatal(err)
 	}
 	return dir
@@ -53,7 +53,7 @@ func TestARecordTornAnywhereStillFolds(t *testing.T) {
 		if c, err := Load(dir); err != nil || c.State != Killed || c.Damaged != 0 {
 			t.Fatalf("cut at %d: %+v, %v", cut, c, err)
 		}
-		if err := appendTo(filepath.Join(dir, eventsFile), stop); err != nil {
+		if err := appendTo(filepath.Join(dir, EventsFile), stop); err != nil {
 			t.Fatal(err)
 		}
 		if c, err := Load(dir); err != nil || c.State != Stopped {
@@ -68,7 +68,7 @@ func TestParallelWritersDoNotMix(t *testing.T) {
 	for range 8 {
 		writers.Go(func() {
 			for range 50 {
-				if err := appendTo(filepath.Join(dir, eventsFile), strings.Split(version1, "\n")[3]+"\n"); err != nil {
+				if err := appendTo(filepath.Join(dir, EventsFile), strings.Split(version1, "\n")[3]+"\n"); err != nil {
 					t.Error(err)
 				}
 			}
@@ -95,7 +95,7 @@ func TestProgress(t *testing.T) {
 		8: "",
 	} {
 		dir := writeRecord(t, strings.Join(strings.SplitAfter(version1, "\n")[:events], ""))
-		if err := os.WriteFile(filepath.Join(scratch, RecordFile), []byte(filepath.Join(dir, eventsFile)), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(scratch, RecordFile), []byte(filepath.Join(dir, EventsFile)), 0o600); err != nil {
 			t.Fatal(err)
 		}
 		if got := Progress(now); got != want {

@@ -21,11 +21,11 @@ func Stop(status int, reason, hint string) error {
 	if command.Read(StoppedFile) != "" {
 		return nil
 	}
-	e := Event{Kind: KindStop, Status: &status, Hint: hint}
+	e := Event{Kind: KindStop, Status: &status, Hint: hint, Request: command.Read("request")}
 	e.Text = cmp.Or(plain.Line(reason), fmt.Sprintf("a step ended with status %d and gave no reason", status))
 	events := command.Read(RecordFile)
 	if state, id := command.Setting("STATE_DIR"), os.Getenv(command.Marker); events == "" && state != "" && isFileName(id) {
-		events = filepath.Join(state, commandsDir, id, eventsFile) // it stops before it could open
+		events = filepath.Join(state, CommandsDir, id, EventsFile) // it stops before it could open
 	}
 	e.Yielded = events != "" && cli.Status(status) == cli.Stop && yields(events)
 	written := emit(events, e)

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -37,9 +38,12 @@ func Open(driver, repo string) error {
 	}
 	e := Event{Kind: KindOpen, Driver: driver, Repo: repo, Scratch: command.Dir(), Deadline: command.Deadline(), Proof: command.Setting("MAX") == "0"}
 	e.Host, _ = os.Hostname()
+	if parent := command.Read(ParentFile); parent != "" {
+		e.Parent = filepath.Base(parent)
+	}
 	e.PID, _ = strconv.Atoi(command.Read("pid"))
 
-	events := filepath.Join(state, commandsDir, id, eventsFile)
+	events := filepath.Join(state, CommandsDir, id, EventsFile)
 	// Pruning comes first: it may free the room that is needed, and tonight is not yet the latest night.
 	if days, _ := strconv.Atoi(command.Setting("KEEP_DAYS")); days > 0 {
 		prune(state, time.Now().AddDate(0, 0, -days))
@@ -48,7 +52,7 @@ func Open(driver, repo string) error {
 }
 
 // StartJob makes a job's run directory, and leaves its path in the scratch file JobFile.
-func StartJob(id, name, title string) error {
+func StartJob(kind JobType, id, name, title, url string) error {
 	events, err := opened()
 	if err != nil {
 		return err
@@ -56,7 +60,10 @@ func StartJob(id, name, title string) error {
 	if !isFileName(id) {
 		return cli.Errorf(cli.BadInput, "%q cannot be a job's id", id).Hint("use letters, digits, dots and dashes")
 	}
-	base := filepath.Join(stateOf(events), time.Now().Format(time.DateOnly)+"-t"+id)
+	if !slices.Contains(JobTypes, kind) {
+		return cli.Errorf(cli.BadInput, "%q is not a type of job", kind).Hint("use one of %s", JobTypes)
+	}
+	base := filepath.Join(stateOf(events), RunName(time.Now(), kind, id))
 	dir := base
 	for run := 2; ; run++ {
 		_ = os.MkdirAll(stateOf(events), 0o700) // if this fails, so does the next line
@@ -66,9 +73,9 @@ func StartJob(id, name, title string) error {
 		dir = base + "_" + strconv.Itoa(run)
 	}
 	if err == nil {
-		err = writeScratch(JobFile, dir)
+		err = cmp.Or(writeScratch(JobFile, dir), os.WriteFile(filepath.Join(dir, ownerFile), []byte(filepath.Base(filepath.Dir(events))+"\n"), 0o600))
 	}
-	return unwritable(err, emit(events, Event{Kind: KindJob, Job: filepath.Base(dir), ID: id, Name: cmp.Or(name, id), Title: title}))
+	return unwritable(err, emit(events, Event{Kind: KindJob, Job: filepath.Base(dir), ID: id, Name: cmp.Or(name, id), Type: kind, Title: title, URL: url}))
 }
 
 // Add records an event. If jobDir is not "", the event belongs to the job with that run directory.
@@ -82,6 +89,16 @@ func Add(jobDir string, e Event) error {
 		e.Name = jobName(events, e.Job)
 	}
 	return unwritable(emit(events, e))
+}
+
+// SessionFiles gives the stem, ROLE-N, of the files of the session that is about to start.
+// Its prompt is the last one written.
+func SessionFiles(jobDir, role string) string {
+	for n := 1; ; n++ {
+		if _, err := os.Lstat(filepath.Join(jobDir, role+"-"+strconv.Itoa(n)+".prompt.md")); err != nil {
+			return role + "-" + strconv.Itoa(n-1)
+		}
+	}
 }
 
 // ReadSummary reads the summary of a session, for an event's Session.
@@ -115,7 +132,7 @@ func jobName(events, job string) string {
 // emit writes an event to the record, the journal and standard output, each whatever became of the others.
 func emit(events string, e Event) error {
 	e.Version, e.Time = Version, time.Now().Truncate(time.Millisecond)
-	for _, text := range []*string{&e.Name, &e.Title, &e.Stage, &e.URL, &e.Text, &e.Hint} {
+	for _, text := range []*string{&e.Name, &e.Title, &e.Stage, &e.Purpose, &e.Severity, &e.URL, &e.Text, &e.Hint} {
 		*text = plain.Clip(plain.Line(*text), textBytes)
 	}
 	line, err := json.Marshal(e)

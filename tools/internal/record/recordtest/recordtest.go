@@ -21,7 +21,7 @@ import (
 //	begin ID      start a live Command, and make it the current one
 //	die ID        end it as SIGKILL would
 //	job ARG...    run `record job`, and set $JOB to the run directory
-//	age ID HOURS  move its record into the past
+//	age ID HOURS [DAY]  move its record into the past, and its run directories to DAY
 var Commands = scripttest.Commands{"begin": begin, "die": die, "job": job, "age": age}
 
 func begin(ts *testscript.TestScript, _ bool, args []string) {
@@ -59,4 +59,12 @@ func age(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Check(err)
 		return fmt.Appendf(nil, `"time":%q`, t.Add(-hours).Format(time.RFC3339Nano))
 	}), 0o600))
+	if len(args) > 2 {
+		ts.Check(os.WriteFile(path, regexp.MustCompile(`"job":"[^"]+"`).ReplaceAllFunc([]byte(ts.ReadFile(path)), func(field []byte) []byte {
+			name := string(bytes.Split(field, []byte(`"`))[3])
+			older := args[2] + name[len(time.DateOnly):]
+			_ = os.Rename(ts.MkAbs("state/"+name), ts.MkAbs("state/"+older)) // only the first one finds it
+			return fmt.Appendf(nil, `"job":%q`, older)
+		}), 0o600))
+	}
 }

@@ -1,0 +1,84 @@
+package record
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// JobType says what a job works on.
+type JobType string
+
+// The types. A job that has none on record is a Task.
+const (
+	Task        JobType = "task"
+	Ticket      JobType = "ticket"
+	Spec        JobType = "spec"
+	BaseFix     JobType = "base-fix"
+	SecurityFix JobType = "security-fix"
+	Architect   JobType = "architect"
+	Secure      JobType = "secure"
+	Process     JobType = "process"
+)
+
+// JobTypes lists them.
+var JobTypes = []JobType{Task, Ticket, Spec, BaseFix, SecurityFix, Architect, Secure, Process}
+
+// RunName is the name of a job's first run directory on a day.
+func RunName(day time.Time, kind JobType, id string) string {
+	switch kind {
+	case Task:
+		id = "t" + id
+	case Architect, Secure, Process:
+		id = string(kind)
+	default:
+		id = "i" + id
+	}
+	return day.Format(time.DateOnly) + "-" + id
+}
+
+// MarkKind says what a mark means.
+type MarkKind string
+
+// The marks.
+const (
+	MarkReady       MarkKind = "ready"       // the pull request is ready for review
+	MarkQuestion    MarkKind = "question"    // the text was asked on the issue
+	MarkTriage      MarkKind = "triage"      // the issue waits for a person
+	MarkFinding     MarkKind = "finding"     // a private security record
+	MarkFixes       MarkKind = "fixes"       // this job, or the next child, fixes the finding
+	MarkReviewed    MarkKind = "reviewed"    // the counts of one round of reviews
+	MarkUnaddressed MarkKind = "unaddressed" // the counts in the pull request's final body
+)
+
+// MarkKinds lists them.
+var MarkKinds = []MarkKind{MarkReady, MarkQuestion, MarkTriage, MarkFinding, MarkFixes, MarkReviewed, MarkUnaddressed}
+
+// markSentence leaves out a finding's title, because a journal may be a public Actions log.
+func (e Event) markSentence() string {
+	switch e.Mark {
+	case MarkReady:
+		return Join(" ", "ready for review", e.URL)
+	case MarkQuestion:
+		return Join(": ", "has a question", Join(" ", e.Text, e.URL))
+	case MarkTriage:
+		return Join(": ", "waits for triage", Join(" ", e.Text, e.URL))
+	case MarkFinding:
+		return Join(" ", "recorded a finding", e.URL)
+	case MarkFixes:
+		return Join(" ", "fixes", e.URL)
+	case MarkReviewed:
+		return Join(": ", "review findings", Tally(e.Counts))
+	default:
+		return Join(": ", "unaddressed findings", Tally(e.Counts))
+	}
+}
+
+// Tally writes counts as "spec 2, standards 0".
+func Tally(counts map[string]int) (text string) {
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		text = Join(", ", text, fmt.Sprintf("%s %d", name, counts[name]))
+	}
+	return text
+}
