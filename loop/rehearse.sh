@@ -85,6 +85,8 @@ test -n "$ci" || ci=$(default_ci) || exit
 # The helpers come last, so that their plain names hide no program of the user's.
 PATH=$PATH:$NIGHTSHIFT_HOME/bin
 export NIGHTSHIFT_HOME EXPECTED_CHECKS PATH
+# Nobody is still shaping a rehearsal's issues.
+export NIGHTSHIFT_PICKUP_WAIT_MINUTES="${NIGHTSHIFT_PICKUP_WAIT_MINUTES:-0}"
 
 echo "nightshift: rehearsing on a copy: nothing reaches GitHub, but a real model costs real money" >&2
 exec "$NIGHTSHIFT_HOME/bin/stand-in" host --base "$base" --keep "$keep" \

@@ -30,6 +30,9 @@ const (
 // Marker is in the environment of every process of a Command, with the Command's id as its value.
 const Marker = "NIGHTSHIFT_COMMAND"
 
+// RootVariable moves Root, so that a rehearsal's Commands and real ones do not count against each other.
+const RootVariable = "NIGHTSHIFT_RUN_ROOT"
+
 // ErrOrphaned is the cause of a context that ended because supervise was killed.
 var ErrOrphaned = cli.Errorf(cli.Unknown, "the command was killed")
 
@@ -144,6 +147,9 @@ func Write(name, text string) error { return os.WriteFile(Path(name), []byte(tex
 // Root holds the scratch folders of this account's Commands. It is not in the temporary directory,
 // which a sandboxed agent may write.
 func Root() (string, error) {
+	if root := os.Getenv(RootVariable); filepath.IsAbs(root) {
+		return root, nil
+	}
 	cache, err := os.UserCacheDir()
 	return filepath.Join(cache, "nightshift", "run"), err
 }

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/spelling"
 	"nightshift/tools/internal/textfile"
 )
 
@@ -179,7 +180,7 @@ func stray(name string) string {
 }
 
 func suggest(name string) string {
-	if near := nearest(name, Names()); near != "" {
+	if near := spelling.Nearest(name, Names()); near != "" {
 		return "did you mean " + near + "?"
 	}
 	return "`nightshift settings list` names them all"

@@ -11,9 +11,10 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/bmatcuk/doublestar/v4"
 	"mvdan.cc/sh/v3/syntax"
+
+	"nightshift/tools/internal/spelling"
 )
 
 // Type says what a setting may hold.
@@ -48,7 +49,7 @@ var (
 func oneOf(choices ...string) Type {
 	list := strings.Join(choices, ", ")
 	return Type{list, func(value string) (string, error) {
-		near := nearest(value, choices)
+		near := spelling.Nearest(value, choices)
 		switch {
 		case strings.EqualFold(near, value):
 			return near, nil
@@ -57,20 +58,6 @@ func oneOf(choices ...string) Type {
 		}
 		return "", fmt.Errorf("the choices are %s", list)
 	}}
-}
-
-// nearest gives the choice that typed is a slip for, or "".
-func nearest(typed string, choices []string) string {
-	best, least := "", 2+len(typed)/6
-	if len(typed) > 100 {
-		return ""
-	}
-	for _, choice := range slices.Backward(choices) {
-		if d := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(choice)); d <= least {
-			best, least = choice, d
-		}
-	}
-	return best
 }
 
 func between(least, most int, unit string) func(string) (string, error) {
@@ -203,7 +190,7 @@ func normalTitle(value string) (string, error) {
 	}
 	const known = "placeholders are {id}, {title} and {plan}"
 	typed, _, closed := strings.Cut(rest[start:], "}")
-	if near := nearest(typed+"}", placeholders); closed && near != "" {
+	if near := spelling.Nearest(typed+"}", placeholders); closed && near != "" {
 		return "", fmt.Errorf("did you mean %s? The %s", near, known)
 	}
 	return "", errors.New("the " + known)

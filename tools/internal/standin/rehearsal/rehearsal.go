@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/command"
 	"nightshift/tools/internal/record"
 	"nightshift/tools/internal/settings"
 	"nightshift/tools/internal/standin"
@@ -74,7 +75,9 @@ func Run(plan Plan) error {
 	} else if err != nil {
 		return err
 	}
-	err = run(plan.Command, clone, append(env, "PWD="+clone, "STATE_DIR="+state, "WORKTREE="+filepath.Join(dir, "worktree")), signals)
+	env = append(env, "PWD="+clone, "STATE_DIR="+state, "WORKTREE="+filepath.Join(dir, "worktree"),
+		command.RootVariable+"="+filepath.Join(dir, "run"))
+	err = run(plan.Command, clone, env, signals)
 	if plan.Keep != "" {
 		tellOfKept(server, dir, filepath.Join(state, record.JournalFile))
 	}
