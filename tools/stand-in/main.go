@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -16,7 +17,11 @@ func main() {
 		cli.Verb{Name: "host", Summary: "serve a copy of a checkout while a command runs", Run: host},
 		cli.Verb{Name: "api", Summary: "make a request as a person", Run: api},
 		cli.Verb{Name: "pulls", Summary: "list the pull requests", Run: plain("pulls", "A line each: number, state, branch, labels (- for none), title.")},
-		cli.Verb{Name: "pull", Summary: "show one pull request with its body", Run: pull},
+		cli.Verb{Name: "pull", Summary: "show one pull request with its body", Run: one("pull")},
+		cli.Verb{Name: "issues", Summary: "list the issues", Run: plain("issues", "A line each: number, state, labels (- for none), title.")},
+		cli.Verb{Name: "issue", Summary: "show one issue with its body and comments", Run: one("issue")},
+		cli.Verb{Name: "link", Summary: "make an issue a sub-issue or a blocker of another", Run: link},
+		cli.Verb{Name: "advisories", Summary: "show the security advisories", Run: plain("advisories", "For each: id, state, severity (- for none), summary; then its description.")},
 		cli.Verb{Name: "set", Summary: "change the repository's rules, its CI or the clock", Run: set},
 		cli.Verb{Name: "fault", Summary: "make requests fail, stall or race", Run: fault},
 		cli.Verb{Name: "wait", Summary: "wait for CI and the merge queue", Run: plain("wait", "Return when CI and the merge queue have nothing left to do.")},
@@ -59,16 +64,42 @@ func api(args []string) error {
 	return standin.Request(*user, args[0], args[1], []byte(append(args, "")[2]))
 }
 
-func pull(args []string) error {
-	args, err := cli.NewFlags("stand-in pull NUMBER").Parse(args, 1, 1)
+func number(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		return 0, cli.Errorf(cli.BadInput, "%q is not a number", text).Hint("`stand-in pulls` and `stand-in issues` list them")
+	}
+	return n, nil
+}
+
+func one(verb string) func([]string) error {
+	return func(args []string) error {
+		args, err := cli.NewFlags("stand-in "+verb+" NUMBER").Parse(args, 1, 1)
+		if err != nil {
+			return err
+		}
+		n, err := number(args[0])
+		if err != nil {
+			return err
+		}
+		return standin.Steer(verb, standin.Steering{Number: n})
+	}
+}
+
+func link(args []string) error {
+	args, err := cli.NewFlags("stand-in link NUMBER sub|blocked-by OTHER\n\nOTHER becomes a sub-issue, or a blocker, of NUMBER.").Parse(args, 3, 3)
 	if err != nil {
 		return err
 	}
-	number, err := strconv.Atoi(args[0])
-	if err != nil {
-		return cli.Errorf(cli.BadInput, "%q is not a number", args[0]).Hint("`stand-in pulls` lists them")
+	if args[1] != "sub" && args[1] != "blocked-by" {
+		return cli.Errorf(cli.BadInput, "%q is not sub or blocked-by", args[1])
 	}
-	return standin.Steer("pull", standin.Steering{Number: number})
+	first, err := number(args[0])
+	other, otherErr := number(args[2])
+	if err = cmp.Or(err, otherErr); err != nil {
+		return err
+	}
+	return standin.Steer("link", standin.Steering{Number: first, Relation: args[1], Other: other})
 }
 
 func set(args []string) error {

@@ -57,6 +57,9 @@ func Run(t *testing.T, area string, extra Commands) {
 
 type skipper struct{}
 
+// Fail fails a script that has ended. There, ts.Fatalf would be a panic that ends every other script too.
+func Fail(ts *testscript.TestScript, err error) { ts.Value(skipper{}).(Ender).Fatal(err) }
+
 // Environ prepares work as a scratch account, and gives the whole environment for it.
 func Environ(toolkit, work string) ([]string, error) {
 	home, bin := filepath.Join(work, ".home"), filepath.Join(work, "bin")

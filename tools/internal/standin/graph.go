@@ -3,6 +3,7 @@ package standin
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -50,7 +51,7 @@ func (s *Server) mutationRoot(user string) node {
 			})
 		}
 	}
-	return node{
+	root := node{
 		"__typename": "Mutation",
 		"convertPullRequestToDraft": onPull(func(it *item, _ args) (node, error) {
 			it.draft, s.queue = true, without(s.queue, it)
@@ -58,7 +59,8 @@ func (s *Server) mutationRoot(user string) node {
 		}),
 		"markPullRequestReadyForReview": onPull(func(it *item, _ args) (node, error) {
 			if it.draft {
-				it.draft, it.readied = false, append(it.readied, s.now())
+				it.draft = false
+				s.note(it, user, "ReadyForReviewEvent", nil)
 			}
 			return node{}, nil
 		}),
@@ -69,17 +71,9 @@ func (s *Server) mutationRoot(user string) node {
 			}
 			return node{"mergeQueueEntry": entry}, s.enqueue(it, input.text("expectedHeadOid"))
 		}),
-		"createIssue": func(a args) any {
-			input := a.object("input")
-			title, body, ids := input.text("title"), input.text("body"), input.list("labelIds")
-			if err := cmp.Or(s.mayChange(user, user), checkText("Issue", title, body)); err != nil {
-				return err
-			}
-			it := s.addItem(user, title, body, nil)
-			it.labels = where(s.labels, func(l *label) bool { return s.canWrite(user) && slices.Contains(ids, l.nodeID()) })
-			return node{"__typename": "CreateIssuePayload", "issue": s.itemNode(it)}
-		},
 	}
+	maps.Copy(root, s.issueMutations(user))
+	return root
 }
 
 func (s *Server) withItem(id string, f func(*item) any) any {
@@ -93,6 +87,15 @@ func (s *Server) withItem(id string, f func(*item) any) any {
 
 func (s *Server) repositoryNode(user string) node {
 	set := s.settings
+	numbered := func(what string, fits func(*item) bool) resolver {
+		return func(a args) any {
+			number, _ := a.number("number")
+			if it := s.item(number); it != nil && fits(it) {
+				return s.itemNode(it)
+			}
+			return refuse(http.StatusNotFound, "Could not resolve to %s with the number of %d.", what, number)
+		}
+	}
 	return node{
 		"__typename": "Repository", "id": "R_1", "databaseId": 1, "url": s.url(""), "name": s.name, "nameWithOwner": s.Repo,
 		"owner": userNode(s.owner), "isPrivate": set.private, "isArchived": set.archived, "hasIssuesEnabled": true,
@@ -111,15 +114,11 @@ func (s *Server) repositoryNode(user string) node {
 			}
 			return node{"__typename": "MergeQueue", "id": "MQ_1"}
 		},
-		"pullRequest": func(a args) any {
-			number, _ := a.number("number")
-			if it := s.item(number); it != nil && it.pull != nil {
-				return s.itemNode(it)
-			}
-			return refuse(http.StatusNotFound, "Could not resolve to a PullRequest with the number of %d.", number)
-		},
-		"pullRequests": func(a args) any { return s.itemList(a, true) },
-		"issues":       func(a args) any { return s.itemList(a, false) },
+		"pullRequest":        numbered("a PullRequest", func(it *item) bool { return it.pull != nil }),
+		"issue":              numbered("an Issue", func(it *item) bool { return it.pull == nil }),
+		"issueOrPullRequest": numbered("an issue or pull request", func(*item) bool { return true }),
+		"pullRequests":       func(a args) any { return s.itemList(a, true) },
+		"issues":             func(a args) any { return s.itemList(a, false) },
 	}
 }
 

@@ -212,8 +212,7 @@ func (s *Server) land(it *item, commit string, half bool) error {
 		return cannotMerge("Base branch was modified. Review and try the merge again.")
 	}
 	if it.halfMerged = half; !half {
-		it.mergeCommit = commit
-		s.setState(it, merged)
+		s.markMerged(it, commit)
 		if s.settings.deleteBranch && it.fork == "" {
 			_, _ = s.git.git("update-ref", "-d", it.headRef(), it.head) // a branch that moved on is kept
 		}

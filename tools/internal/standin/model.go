@@ -3,6 +3,7 @@
 package standin
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -35,6 +36,9 @@ type model struct {
 	jobs      map[int]*check      // by id, earlier attempts included
 	baseSeen  string              // the default branch's head when refs were last read
 	lastID    int
+
+	advisories []*advisory
+	lastRemark int // counted apart, so that a script can foresee an id
 }
 
 type variable struct {
@@ -54,6 +58,11 @@ type item struct {
 	created, updated, ended    time.Time
 	labels                     []*label
 	comments                   []*remark
+	events                     []event
+	reason                     string // an issue's stateReason
+	parent                     *item
+	subIssues, blockers        []*item
+	edit
 	*pull
 }
 
@@ -65,7 +74,6 @@ type pull struct {
 	mergeCommit      string
 	draft            bool
 	halfMerged       bool
-	readied          []time.Time
 	reviews, threads []*remark
 	trial            struct{ base, head, tree string } // the last test merge; no tree means a conflict
 }
@@ -76,6 +84,7 @@ type remark struct {
 	author, body, state, path, commit string
 	line                              int
 	created                           time.Time
+	edit
 }
 
 // refusal is an error as GitHub would give it. A 422 has its details in a list of errors.
@@ -154,6 +163,8 @@ func (m *model) setState(it *item, state string) {
 	m.openPulls, m.queue = without(m.openPulls, it), without(m.queue, it)
 	if state == open {
 		it.ended = time.Time{}
+	}
+	if state == open && it.pull != nil {
 		m.openPulls = append(m.openPulls, it)
 	}
 }
@@ -193,31 +204,38 @@ func (m *model) addLabel(name, color, description string) (*label, error) {
 	return l, nil
 }
 
-// attach puts a label on an item, and makes the label if it is new.
-func (m *model) attach(it *item, name string) (err error) {
-	l := findLabel(m.labels, name)
-	if l == nil {
-		if l, err = m.addLabel(name, "ededed", ""); err != nil {
-			return err
+// attach puts labels on an item, and makes those that are new.
+func (m *model) attach(it *item, user string, names ...string) (err error) {
+	for _, name := range names {
+		l := findLabel(m.labels, name)
+		if l == nil {
+			if l, err = m.addLabel(name, "ededed", ""); err != nil {
+				return err
+			}
 		}
-	}
-	if !slices.Contains(it.labels, l) {
-		it.labels, it.updated = append(it.labels, l), m.now()
+		if !slices.Contains(it.labels, l) {
+			it.labels = append(it.labels, l)
+			m.note(it, user, "LabeledEvent", node{"label": labelNode(l)})
+		}
 	}
 	return nil
 }
 
-// line is how `stand-in pulls` shows a pull request.
+func labelNames(labels []*label) []string {
+	return each(labels, func(l *label) string { return l.name })
+}
+
+// line is how `stand-in pulls` and `stand-in issues` show an item.
 func (it *item) line() string {
 	state := strings.ToLower(it.state)
+	names := cmp.Or(strings.Join(labelNames(it.labels), ","), "-")
+	if it.pull == nil {
+		return fmt.Sprintf("%d %s %s %s\n", it.number, state, names, it.title)
+	}
 	if it.state == open && it.draft {
 		state = "draft"
 	}
 	branch := strings.TrimPrefix(it.fork+":"+it.branch, ":")
-	names := strings.Join(each(it.labels, func(l *label) string { return l.name }), ",")
-	if names == "" {
-		names = "-"
-	}
 	return fmt.Sprintf("%d %s %s %s %s\n", it.number, state, branch, names, it.title)
 }
 

@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 )
 
 var searchTerm = regexp.MustCompile(`(?:[^\s"()]|"[^"]*")+`)
@@ -27,6 +26,14 @@ func (s *Server) url(format string, args ...any) string {
 
 func userNode(login string) node {
 	return node{"__typename": "User", "id": "U_" + login, "login": login, "name": nil}
+}
+
+// actorNode is null for nobody, and for ghost, as whom a script plays a deleted account.
+func actorNode(login string) node {
+	if login == "" || login == "ghost" {
+		return nil
+	}
+	return userNode(login)
 }
 
 func labelNode(l *label) node {
@@ -58,17 +65,56 @@ func orError(value any, err error) any {
 func (s *Server) itemNode(it *item) node {
 	n := node{
 		"__typename": "Issue", "id": it.nodeID(), "number": it.number, "url": s.url("/issues/%d", it.number),
-		"title": it.title, "body": it.body, "state": it.state, "stateReason": nil, "closed": it.state != open,
-		"author": userNode(it.author), "authorAssociation": s.association(it.author),
-		"createdAt": stamp(it.created), "updatedAt": stamp(it.updated), "closedAt": stamp(it.ended),
+		"title": it.title, "body": it.body, "state": it.state, "stateReason": orNull(it.reason), "closed": it.state != open,
+		"author": actorNode(it.author), "editor": actorNode(it.editor), "lastEditedAt": stamp(it.edited), "viewerDidAuthor": it.author == Viewer,
+		"authorAssociation": s.association(it.author),
+		"createdAt":         stamp(it.created), "updatedAt": stamp(it.updated), "closedAt": stamp(it.ended),
 		"labels": labelList(it.labels), "comments": s.remarkList("IssueComment", it, it.comments),
-		// `gh pr view` asks for these, and nothing here can set them.
+		"repository": func(args) any { return s.repositoryNode(Viewer) }, "timelineItems": it.timeline,
+		// gh asks for these, and nothing here can set them.
 		"assignees": listOf(), "assignedActors": listOf(), "projectItems": listOf(), "reactionGroups": []node{}, "milestone": nil,
 	}
 	if it.pull != nil {
 		s.addPullFields(n, it)
+	} else {
+		s.addIssueFields(n, it)
 	}
 	return n
+}
+
+func (s *Server) addIssueFields(n node, it *item) {
+	done := len(where(it.subIssues, func(sub *item) bool { return sub.state != open }))
+	maps.Copy(n, node{
+		"databaseId": issueIDs + it.number, "issueType": nil, "parent": nil,
+		"subIssues": connection(it.subIssues, s.itemNode), "blockedBy": connection(it.blockers, s.itemNode),
+		"subIssuesSummary": node{
+			"__typename": "SubIssuesSummary", "total": len(it.subIssues), "completed": done, "percentCompleted": 100 * done / max(1, len(it.subIssues)),
+		},
+		"blocking": func(a args) any {
+			return connection(where(s.items, func(other *item) bool { return slices.Contains(other.blockers, it) }), s.itemNode)(a)
+		},
+	})
+	if it.parent != nil {
+		n["parent"] = func(args) any { return s.itemNode(it.parent) }
+	}
+}
+
+var eventTypes = strings.Fields(`LABELED_EVENT UNLABELED_EVENT RENAMED_TITLE_EVENT REOPENED_EVENT READY_FOR_REVIEW_EVENT
+	SUB_ISSUE_ADDED_EVENT SUB_ISSUE_REMOVED_EVENT BLOCKED_BY_ADDED_EVENT BLOCKED_BY_REMOVED_EVENT`)
+
+func (it *item) timeline(a args) any {
+	kinds := a.list("itemTypes")
+	if kinds == nil || slices.ContainsFunc(kinds, func(kind string) bool { return !slices.Contains(eventTypes, kind) }) {
+		return unserved(fmt.Sprint("timeline items of the types ", kinds))
+	}
+	events := where(it.events, func(e event) bool {
+		return slices.ContainsFunc(kinds, func(kind string) bool { return strings.EqualFold(strings.ReplaceAll(kind, "_", ""), e.kind) })
+	})
+	return connection(events, func(e event) node {
+		n := node{"__typename": e.kind, "createdAt": stamp(e.at), "actor": actorNode(e.actor)}
+		maps.Copy(n, e.more)
+		return n
+	})(a)
 }
 
 func (s *Server) addPullFields(n node, it *item) {
@@ -114,23 +160,25 @@ func (s *Server) addPullFields(n node, it *item) {
 				"comments": s.remarkList("PullRequestReviewComment", it, []*remark{r}),
 			}
 		}),
-		"timelineItems": func(a args) any {
-			if kinds := a.list("itemTypes"); !slices.Equal(kinds, []string{"READY_FOR_REVIEW_EVENT"}) {
-				return unserved(fmt.Sprint("timeline items of the types ", kinds))
-			}
-			return connection(it.readied, func(t time.Time) node { return node{"__typename": "ReadyForReviewEvent", "createdAt": stamp(t)} })(a)
-		},
 	})
 	if it.state == merged {
 		n["mergedAt"] = stamp(it.ended)
 	}
 }
 
+func (s *Server) remarkURL(it *item, r *remark) string {
+	if it.pull != nil {
+		return s.url("/pull/%d#%d", it.number, r.id)
+	}
+	return s.url("/issues/%d#issuecomment-%d", it.number, r.id)
+}
+
 func (s *Server) remarkList(kind string, it *item, remarks []*remark) resolver {
 	return connection(remarks, func(r *remark) node {
 		return node{
-			"__typename": kind, "id": fmt.Sprint("C_", r.id), "url": s.url("/pull/%d#%d", it.number, r.id), "body": r.body, "state": r.state,
-			"author": userNode(r.author), "authorAssociation": s.association(r.author), "viewerDidAuthor": r.author == Viewer,
+			"__typename": kind, "id": fmt.Sprint("C_", r.id), "url": s.remarkURL(it, r), "body": r.body, "state": r.state,
+			"databaseId": r.id, "editor": actorNode(r.editor), "lastEditedAt": stamp(r.edited), "updatedAt": stamp(cmp.Or(r.edited, r.created)),
+			"author": actorNode(r.author), "authorAssociation": s.association(r.author), "viewerDidAuthor": r.author == Viewer,
 			"createdAt": stamp(r.created), "submittedAt": stamp(r.created), "commit": s.commitNode(r.commit),
 			"includesCreatedEdit": false, "isMinimized": false, "minimizedReason": nil, "reactionGroups": []node{},
 		}

@@ -19,6 +19,10 @@ func (s *Server) headLabel(p *pull) string { return cmp.Or(p.fork, s.owner) + ":
 // notice catches up with whatever was pushed since the last request.
 func (s *Server) notice() error {
 	if head := s.git.branch(s.Branch); head != s.baseSeen {
+		if s.baseSeen != "" {
+			messages, _ := s.git.git("log", "--format=%B", s.baseSeen+".."+head) // a deleted branch has none
+			s.closeMentioned(messages)
+		}
 		s.baseSeen = head
 		s.startCI(&run{event: "push", commit: head, tested: head, branch: s.Branch})
 	}
@@ -63,9 +67,16 @@ func (s *Server) noticePull(it *item) error {
 func (s *Server) mergedByPush(it *item, base string) error {
 	merges, err := s.git.git("rev-list", "--reverse", "--ancestry-path", "--merges", it.head+".."+base)
 	first, _, _ := strings.Cut(merges, "\n")
-	it.mergeCommit = cmp.Or(first, it.head)
-	s.setState(it, merged)
+	s.markMerged(it, cmp.Or(first, it.head))
 	return cmp.Or(err, s.git.setOwnRef(fmt.Sprintf("refs/pull/%d/head", it.number), it.head))
+}
+
+func (s *Server) markMerged(it *item, commit string) {
+	it.mergeCommit = commit
+	s.setState(it, merged)
+	if it.base == s.Branch {
+		s.closeMentioned(it.body)
+	}
 }
 
 func (s *Server) compare(p *pull, head, base string) error {
@@ -187,10 +198,8 @@ func (s *Server) AddMerged(count int, labels ...string) error {
 	for i := range count {
 		p := &pull{branch: fmt.Sprint("old/", i+1), base: s.Branch, head: head, baseHead: head, mergeCommit: head, commits: []string{head}}
 		it := s.addItem(Viewer, fmt.Sprint("Old change ", i+1), "", p)
-		for _, name := range labels {
-			if err := s.attach(it, name); err != nil {
-				return err
-			}
+		if err := s.attach(it, Viewer, labels...); err != nil {
+			return err
 		}
 		s.setState(it, merged)
 	}

@@ -15,10 +15,11 @@ import (
 // call is one REST request. Its item is set when the path has a {number}.
 type call struct {
 	*http.Request
-	user string
-	body []byte
-	item *item
-	half bool // under the fault half-merge
+	user  string
+	body  []byte
+	item  *item
+	reply http.Header
+	half  bool // under the fault half-merge
 }
 
 type route struct {
@@ -36,6 +37,17 @@ const (
 	writer
 )
 
+// owner gives the user who needs no right to write.
+func (a access) owner(user string, it *item) string {
+	switch a {
+	case anyone:
+		return user
+	case author:
+		return it.author
+	}
+	return ""
+}
+
 var routes = []route{
 	{"GET actions/variables", 200, writer, (*Server).listVariables},
 	{"GET actions/variables/{name}", 200, writer, (*Server).getVariable},
@@ -49,9 +61,23 @@ var routes = []route{
 	{"PUT pulls/{number}/merge", 200, writer, with((*Server).putMerge)},
 	{"POST pulls/{number}/reviews", 200, anyone, with((*Server).postReview)},
 	{"POST pulls/{number}/comments", 201, anyone, with((*Server).postRemark)},
+	{"PATCH pulls/comments/{id}", 200, anyone, with((*Server).patchRemark)},
+	{"PUT pulls/{number}/reviews/{id}", 200, anyone, with((*Server).patchRemark)},
+	{"POST issues", 201, anyone, with((*Server).postIssue)},
+	{"GET issues/{number}", 200, anyone, func(s *Server, c *call) (any, error) { return s.issueJSON(c.item), nil }},
+	{"PATCH issues/{number}", 200, author, with((*Server).patchIssue)},
+	{"POST issues/{number}/sub_issues", 201, writer, with((*Server).changeLink)},
+	{"DELETE issues/{number}/sub_issue", 200, writer, with((*Server).changeLink)},
+	{"POST issues/{number}/dependencies/blocked_by", 201, writer, with((*Server).changeLink)},
+	{"DELETE issues/{number}/dependencies/blocked_by/{id}", 200, writer, with((*Server).changeLink)},
+	{"PATCH issues/comments/{id}", 200, anyone, with((*Server).patchRemark)},
 	{"POST issues/{number}/comments", 201, anyone, with((*Server).postRemark)},
 	{"POST issues/{number}/labels", 200, writer, with((*Server).attachLabels)},
 	{"DELETE issues/{number}/labels/{name}", 200, writer, (*Server).detachLabel},
+	{"GET security-advisories", 200, anyone, (*Server).listAdvisories},
+	{"POST security-advisories", 201, anyone, with((*Server).postAdvisory)},
+	{"GET security-advisories/{id}", 200, anyone, with((*Server).oneAdvisory)},
+	{"PATCH security-advisories/{id}", 200, anyone, with((*Server).oneAdvisory)},
 	{"GET collaborators/{user}/permission", 200, anyone, (*Server).getPermission},
 	{"POST statuses/{sha}", 201, writer, with((*Server).postStatus)},
 	{"POST check-runs", 201, writer, with((*Server).postCheckRun)},
@@ -84,15 +110,8 @@ func (r route) run(s *Server, c *call) (any, error) {
 			return nil, errNotFound
 		}
 	}
-	var owner string
-	switch r.access {
-	case anyone:
-		owner = c.user
-	case author:
-		owner = c.item.author
-	}
 	// An archived repository can still be read.
-	if err := s.mayChange(c.user, owner); err != nil && (c.Method != http.MethodGet || !s.settings.archived) {
+	if err := s.mayChange(c.user, r.access.owner(c.user, c.item)); err != nil && (c.Method != http.MethodGet || !s.settings.archived) {
 		return nil, err
 	}
 	return r.serve(s, c)
@@ -168,12 +187,8 @@ func (s *Server) attachLabels(c *call, in struct{ Labels []string }) (any, error
 	if len(in.Labels) == 0 {
 		return nil, invalid("Label", "labels", "missing_field", "")
 	}
-	for _, name := range in.Labels {
-		if err := s.attach(c.item, name); err != nil {
-			return nil, err
-		}
-	}
-	return each(c.item.labels, s.labelJSON), nil
+	err := s.attach(c.item, c.user, in.Labels...)
+	return each(c.item.labels, s.labelJSON), err
 }
 
 func (s *Server) detachLabel(c *call) (any, error) {
@@ -181,7 +196,7 @@ func (s *Server) detachLabel(c *call) (any, error) {
 	if l == nil {
 		return nil, refuse(http.StatusNotFound, "Label does not exist")
 	}
-	c.item.labels, c.item.updated = without(c.item.labels, l), s.now()
+	s.detach(c.item, c.user, l)
 	return each(c.item.labels, s.labelJSON), nil
 }
 
@@ -198,20 +213,11 @@ func (s *Server) postPull(c *call, in newPull) (any, error) {
 	return s.pullJSON(it)
 }
 
-func (s *Server) patchPull(c *call, in struct{ Title, Body, State, Base *string }) (any, error) {
-	it := c.item
-	title, body, state := *cmp.Or(in.Title, &it.title), *cmp.Or(in.Body, &it.body), *cmp.Or(in.State, &it.state)
-	if in.Base != nil {
-		return nil, unserved("a change of base")
-	}
-	if err := checkText("PullRequest", title, body); err != nil {
+func (s *Server) patchPull(c *call, in itemChange) (any, error) {
+	if err := s.change(c.item, c.user, in); err != nil {
 		return nil, err
 	}
-	if err := s.changeState(it, strings.ToUpper(state)); err != nil {
-		return nil, err
-	}
-	it.title, it.body, it.updated = title, body, s.now()
-	return s.pullJSON(it)
+	return s.pullJSON(c.item)
 }
 
 func (s *Server) putMerge(c *call, in mergeRequest) (any, error) {
@@ -226,7 +232,8 @@ type newRemark struct {
 }
 
 func (s *Server) addRemark(c *call, to *[]*remark, in newRemark) *remark {
-	r := &remark{id: s.newID(), author: c.user, body: in.Body, path: in.Path, line: in.Line, created: s.now()}
+	s.lastRemark++
+	r := &remark{id: s.lastRemark, author: c.user, body: in.Body, path: in.Path, line: in.Line, created: s.now()}
 	if c.item.pull != nil {
 		r.commit = c.item.head
 	}

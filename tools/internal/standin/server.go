@@ -216,7 +216,7 @@ func (s *Server) apiRoutes() *http.ServeMux {
 func (s *Server) serve(out http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(out, r.Body, 8<<20))
 	person := r.Header.Get(asHeader)
-	w := &reply{call: call{user: cmp.Or(person, Viewer), body: body}, header: out.Header()}
+	w := &reply{call: call{user: cmp.Or(person, Viewer), body: body, reply: out.Header()}, header: out.Header()}
 	if verb, steering := strings.CutPrefix(r.URL.Path, "/_steer/"); steering {
 		text, err := s.steer(verb, body)
 		w.send(http.StatusOK, plainText(text), err)

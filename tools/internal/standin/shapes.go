@@ -99,6 +99,16 @@ func (s *Server) pullJSON(it *item) (any, error) {
 	return n, err
 }
 
+func (s *Server) issueJSON(it *item) node {
+	return withURLs(node{
+		"id": issueIDs + it.number, "node_id": it.nodeID(), "number": it.number, "html_url": s.url("/issues/%d", it.number),
+		"title": it.title, "body": orNull(it.body), "labels": each(it.labels, s.labelJSON), "comments": len(it.comments),
+		"state": strings.ToLower(strings.Replace(it.state, merged, closed, 1)), "state_reason": orNull(strings.ToLower(it.reason)),
+		"user": userJSON(it.author), "author_association": s.association(it.author), "assignee": nil, "milestone": nil, "locked": false,
+		"created_at": stamp(it.created), "updated_at": stamp(it.updated), "closed_at": stamp(it.ended),
+	}, s.apiURL("/issues/%d", it.number), "comments events labels repository")
+}
+
 // remarkJSON has the fields of all three kinds of remark.
 func (s *Server) remarkJSON(it *item, r *remark) node {
 	url := s.apiURL("/issues/%d/comments/%d", it.number, r.id)
@@ -106,7 +116,8 @@ func (s *Server) remarkJSON(it *item, r *remark) node {
 		"id": r.id, "node_id": fmt.Sprint("C_", r.id), "body": r.body, "state": r.state, "path": r.path, "diff_hunk": "",
 		"user": userJSON(r.author), "author_association": s.association(r.author), "created_at": stamp(r.created), "updated_at": stamp(r.created),
 		"commit_id": r.commit, "original_commit_id": r.commit, "pull_request_review_id": nil, "_links": links(url, "self html pull_request"),
-	}, url, "html issue pull_request")
+		"html_url": s.remarkURL(it, r),
+	}, url, "issue pull_request")
 }
 
 func (s *Server) statusJSON(c *check, creator string) node {

@@ -18,6 +18,9 @@ type Steering struct {
 	Pairs  []string
 	Fault  Fault
 	Number int
+	// For link.
+	Relation string
+	Other    int
 }
 
 func (s *Server) steer(verb string, body []byte) (string, error) {
@@ -38,14 +41,30 @@ func (s *Server) steer(verb string, body []byte) (string, error) {
 		return "", err
 	case "pulls":
 		return s.Pulls(false)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.notice(); err != nil {
+		return "", err
+	}
+	switch it := s.item(in.Number); verb {
+	case "issues":
+		return strings.Join(each(where(s.items, func(it *item) bool { return it.pull == nil }), (*item).line), ""), nil
+	case "advisories":
+		return strings.Join(each(s.advisories, (*advisory).page), "\n"), nil
+	case "link":
+		return "", s.link(it, Viewer, in.Relation, s.item(in.Other), true)
 	case "pull":
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if it := s.item(in.Number); it != nil && it.pull != nil {
-			err := s.notice()
-			return it.page(), err
+		if it != nil && it.pull != nil {
+			return it.page(), nil
 		}
 		return "", refuse(http.StatusNotFound, "there is no pull request %d", in.Number)
+	case "issue":
+		if it != nil && it.pull == nil {
+			comments := each(it.comments, func(r *remark) string { return "--- " + r.author + "\n" + strings.TrimRight(r.body, "\n") + "\n" })
+			return it.page() + strings.Join(comments, ""), nil
+		}
+		return "", refuse(http.StatusNotFound, "there is no issue %d", in.Number)
 	}
 	return "", unserved(verb)
 }

@@ -31,6 +31,13 @@ func (a args) text(name string) string {
 	return text
 }
 
+func (a args) optional(name string) *string {
+	if text, given := a.take(name).(string); given {
+		return &text
+	}
+	return nil
+}
+
 func (a args) number(name string) (int, bool) {
 	n, given := a.take(name).(float64)
 	return int(n), given

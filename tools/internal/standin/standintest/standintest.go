@@ -125,8 +125,7 @@ func github(ts *testscript.TestScript, neg bool, args []string) {
 	ts.Check(err)
 	ts.Defer(func() {
 		if err := g.Close(); err != nil {
-			// Once a script has ended, Fatalf is a panic too, and one without the message.
-			panic(fmt.Sprintf("script %s: %v", ts.Name(), err))
+			scripttest.Fail(ts, err)
 		}
 	})
 	ts.Check(g.Set("ci=" + ci))
