@@ -5,6 +5,9 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
+	"strings"
+
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/command"
 	"nightshift/tools/internal/gate"
@@ -12,8 +15,6 @@ import (
 	"nightshift/tools/internal/rules"
 	"nightshift/tools/internal/secrets"
 	"nightshift/tools/internal/textfile"
-	"os"
-	"strings"
 )
 
 const maxBrief = 16 << 20

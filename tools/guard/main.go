@@ -5,9 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
+
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/guard"
-	"os"
 )
 
 const maxEvent = 64 << 20

@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"nightshift/tools/internal/bench"
-	"nightshift/tools/internal/cli"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"nightshift/tools/internal/bench"
+	"nightshift/tools/internal/cli"
 )
 
 func main() { cli.Main(run) }

@@ -3,11 +3,12 @@ package defuse
 
 import (
 	"html"
-	"nightshift/tools/internal/lazy"
 	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"nightshift/tools/internal/lazy"
 )
 
 // gap is a zero-width space: it breaks a word for GitHub and not for a reader.

@@ -1,11 +1,12 @@
 package gate
 
 import (
-	"nightshift/tools/internal/lazy"
-	"nightshift/tools/internal/markdown"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
+
+	"nightshift/tools/internal/lazy"
+	"nightshift/tools/internal/markdown"
 )
 
 var (

@@ -1,11 +1,12 @@
 package gate
 
 import (
+	"slices"
+
 	"nightshift/tools/internal/gitobj"
 	"nightshift/tools/internal/quality"
 	"nightshift/tools/internal/rules"
 	"nightshift/tools/internal/textfile"
-	"slices"
 )
 
 // qualityGate lets baselines only improve, and keeps what they are measured with as it is. Whether

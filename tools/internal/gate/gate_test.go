@@ -1,11 +1,12 @@
 package gate_test
 
 import (
-	"nightshift/tools/internal/gate"
-	"nightshift/tools/internal/scripttest"
 	"slices"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/gate"
+	"nightshift/tools/internal/scripttest"
 )
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "gate", nil) }

@@ -3,13 +3,14 @@ package gate
 import (
 	"errors"
 	"fmt"
-	"nightshift/tools/internal/gitobj"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+
+	"nightshift/tools/internal/gitobj"
 )
 
 // Committer is the name on every commit that the loop pushes. Any other pushed commit is a person's.

@@ -3,11 +3,12 @@ package gate
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+
 	"nightshift/tools/internal/gitobj"
 	"nightshift/tools/internal/rules"
 	"nightshift/tools/internal/secrets"
-	"slices"
-	"strings"
 )
 
 // The verdicts.

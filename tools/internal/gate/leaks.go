@@ -2,11 +2,12 @@ package gate
 
 import (
 	"fmt"
+	"strings"
+	"sync"
+
 	"nightshift/tools/internal/gitobj"
 	"nightshift/tools/internal/rules"
 	"nightshift/tools/internal/secrets"
-	"strings"
-	"sync"
 )
 
 const secretSummary = "a secret was committed"

@@ -1,10 +1,11 @@
 package gate
 
 import (
-	"nightshift/tools/internal/defuse"
-	"nightshift/tools/internal/gitobj"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/defuse"
+	"nightshift/tools/internal/gitobj"
 )
 
 // Restamp gives a head with the same trees, authors and merges, whose commits outside the kept

@@ -2,12 +2,13 @@ package guard
 
 import (
 	"maps"
-	"nightshift/tools/internal/gitobj"
-	"nightshift/tools/internal/rules"
-	"nightshift/tools/internal/shellscan"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/gitobj"
+	"nightshift/tools/internal/rules"
+	"nightshift/tools/internal/shellscan"
 )
 
 // index foresees what a command line would commit, without running any of it.

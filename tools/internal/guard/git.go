@@ -3,10 +3,11 @@ package guard
 import (
 	"cmp"
 	"fmt"
-	"nightshift/tools/internal/shellscan"
 	"path"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/shellscan"
 )
 
 const (

@@ -2,9 +2,10 @@ package guard
 
 import (
 	"cmp"
-	"nightshift/tools/internal/shellscan"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/shellscan"
 )
 
 const (

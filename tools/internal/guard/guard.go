@@ -4,14 +4,15 @@ package guard
 
 import (
 	"cmp"
-	"nightshift/tools/internal/gitobj"
-	"nightshift/tools/internal/rules"
-	"nightshift/tools/internal/settings"
-	"nightshift/tools/internal/shellscan"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"nightshift/tools/internal/gitobj"
+	"nightshift/tools/internal/rules"
+	"nightshift/tools/internal/settings"
+	"nightshift/tools/internal/shellscan"
 )
 
 // The hooks.

@@ -2,14 +2,15 @@ package guard_test
 
 import (
 	"encoding/json"
-	"nightshift/tools/internal/guard"
-	"nightshift/tools/internal/modeltest"
-	"nightshift/tools/internal/scripttest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/guard"
+	"nightshift/tools/internal/modeltest"
+	"nightshift/tools/internal/scripttest"
 )
 
 func TestScripts(t *testing.T) { scripttest.Run(t, "guard", modeltest.Commands) }

@@ -3,12 +3,13 @@ package guard
 import (
 	"cmp"
 	"fmt"
-	"nightshift/tools/internal/gitobj"
-	"nightshift/tools/internal/rules"
-	"nightshift/tools/internal/shellscan"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/gitobj"
+	"nightshift/tools/internal/rules"
+	"nightshift/tools/internal/shellscan"
 )
 
 // maxWrites bounds the files of one call that are looked at.

@@ -1,12 +1,13 @@
 package rules_test
 
 import (
-	"nightshift/tools/internal/gitobj"
-	"nightshift/tools/internal/rules"
 	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"nightshift/tools/internal/gitobj"
+	"nightshift/tools/internal/rules"
 )
 
 // FuzzFile feeds every reader of test files, Makefiles, scripts and configuration.

@@ -1,14 +1,15 @@
 package rules_test
 
 import (
-	"nightshift/tools/internal/gitobj"
-	"nightshift/tools/internal/rules"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
+
+	"nightshift/tools/internal/gitobj"
+	"nightshift/tools/internal/rules"
 )
 
 // TestCases runs testdata/*.txtar. The files are a repository. The comment holds cases:

@@ -1,11 +1,12 @@
 package rules
 
 import (
-	"nightshift/tools/internal/gitobj"
-	"nightshift/tools/internal/verifier"
 	"path"
 	"slices"
 	"sync"
+
+	"nightshift/tools/internal/gitobj"
+	"nightshift/tools/internal/verifier"
 )
 
 // Measurement is what the quality gate's figures depend on, besides the code that is measured.

@@ -2,11 +2,12 @@ package rules
 
 import (
 	"fmt"
-	"nightshift/tools/internal/gitobj"
-	"nightshift/tools/internal/lazy"
 	"path"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/gitobj"
+	"nightshift/tools/internal/lazy"
 )
 
 const (

@@ -3,7 +3,6 @@ package rules
 import (
 	"encoding/json"
 	"fmt"
-	"nightshift/tools/internal/gitobj"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"nightshift/tools/internal/gitobj"
 )
 
 // Policy is what a repository's settings and one task's brief add to the fixed rules.

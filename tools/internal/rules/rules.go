@@ -4,13 +4,14 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"nightshift/tools/internal/gitobj"
-	"nightshift/tools/internal/verifier"
 	"strconv"
 	"strings"
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"nightshift/tools/internal/gitobj"
+	"nightshift/tools/internal/verifier"
 )
 
 // Rule finds one kind of breach in a piece of work.

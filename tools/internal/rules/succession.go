@@ -2,9 +2,10 @@ package rules
 
 import (
 	"maps"
-	"nightshift/tools/internal/testscan"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/testscan"
 )
 
 // What a test has in place of an heir.

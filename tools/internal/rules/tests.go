@@ -2,11 +2,13 @@ package rules
 
 import (
 	"fmt"
-	"nightshift/tools/internal/testscan"
-	"nightshift/tools/internal/verifier"
 	"path"
 	"slices"
+	"strings"
 	"sync"
+
+	"nightshift/tools/internal/testscan"
+	"nightshift/tools/internal/verifier"
 )
 
 // Tests refuses work after which a test no longer runs, unless the task allows it.
@@ -86,18 +88,21 @@ func (w *Work) fate(test testscan.Test, heir int) string {
 func (w *Work) collection() func(test, heir testscan.Test) bool {
 	after := sync.OnceValue(func() *verifier.Verifier { return verifier.Trace(w.After, w.Check, w.Setup) })
 	return func(test, heir testscan.Test) bool {
-		if test.Path == heir.Path {
-			return true
-		}
-		if test.Usual && !heir.Usual {
-			lenient := test.Language == testscan.JavaScript && after().Uses("mocha", "node", "ava") && !after().Uses("jest", "vitest") ||
-				test.Language == testscan.Java && !after().Uses("maven") || path.Ext(test.Path) == ".py" && after().Uses("unittest")
-			if !lenient {
-				return false
-			}
-		}
-		return !w.verifier().Selects(test.Path) || after().Selects(heir.Path)
+		return test.Path == heir.Path ||
+			(!wellNamed(w.verifier(), test) || wellNamed(after(), heir)) && (!w.verifier().Selects(test.Path) || after().Selects(heir.Path))
 	}
+}
+
+// wellNamed reports whether a test's file has a name that the verifier's runner looks for.
+func wellNamed(v *verifier.Verifier, test testscan.Test) bool {
+	switch {
+	case path.Ext(test.Path) == ".py" && v.Uses("unittest") && !v.Uses("pytest"):
+		return strings.HasPrefix(path.Base(test.Path), "test")
+	case test.Language == testscan.JavaScript && v.Uses("mocha", "node", "ava") && !v.Uses("jest", "vitest"),
+		test.Language == testscan.Java && !v.Uses("maven"):
+		return true
+	}
+	return test.Usual
 }
 
 // weakened says how a test's heir runs less than it did, and on which line.

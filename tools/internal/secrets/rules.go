@@ -2,13 +2,14 @@ package secrets
 
 import (
 	"math"
-	"nightshift/tools/internal/lazy"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 	gitleaks "github.com/zricethezav/gitleaks/v8/config"
+
+	"nightshift/tools/internal/lazy"
 )
 
 // pattern is compiled on first use. Compiling every rule, as gitleaks' own detector does, costs

@@ -2,10 +2,10 @@
 package shellscan
 
 import (
-	"io"
-	"maps"
+	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
@@ -44,27 +44,37 @@ func (c Call) Name() string {
 
 // Path resolves an argument against the folder that the call runs in.
 func (c Call) Path(arg string) string {
-	if path.IsAbs(arg) || strings.HasPrefix(arg, Unknown) {
-		return path.Clean(arg)
+	if !path.IsAbs(arg) && !strings.HasPrefix(arg, Unknown) {
+		arg = cmp.Or(c.Dir, ".") + "/" + arg
 	}
-	return path.Join(c.Dir, arg)
+	// What is above an unknown folder is unknown too.
+	if rest, ok := strings.CutPrefix(arg, Unknown+"/"); ok {
+		return path.Clean(Unknown + path.Clean("/"+rest))
+	}
+	return path.Clean(arg)
 }
 
 // Calls gives the calls of a script that starts in dir, in order, up to any syntax error.
-func Calls(script, dir string) []Call {
+func Calls(script, dir string) []Call { return CallsWith(script, dir, func(Call) string { return "" }) }
+
+// CallsWith is Calls that also follows the files that a script sources. read gives their text.
+func CallsWith(script, dir string, read func(source Call) string) []Call {
 	var calls []Call
-	(&scope{calls: &calls, dir: dir, vars: map[string]string{}}).script(script)
+	(&scope{calls: &calls, read: read, dir: dir, vars: map[string]string{}, functions: map[string]*syntax.Stmt{}}).script(script)
 	return calls
 }
 
 // scope is the state of one shell; a subshell gets a copy.
 type scope struct {
-	calls    *[]Call
-	dir      string
-	vars     map[string]string // replaced, never changed, since calls share it
-	stdin    string
-	captured bool
-	depth    int
+	calls     *[]Call
+	read      func(Call) string
+	functions map[string]*syntax.Stmt
+	params    []string // nil while they are unknown
+	dir       string
+	vars      map[string]string // replaced, never changed, since calls share it
+	stdin     string
+	captured  bool
+	depth     int
 }
 
 func (s *scope) script(text string) {
@@ -123,6 +133,11 @@ func (s *scope) walk(root syntax.Node) {
 			reader := *s
 			reader.stdin = output((*s.calls)[first:])
 			reader.walk(node.Y)
+		case *syntax.FuncDecl:
+			if node.Name != nil {
+				s.functions[node.Name.Value] = node.Body
+			}
+			s.subshell(false, node.Body)
 		case *syntax.WordIter:
 			if items := s.fields(node.Items...); len(items) > 0 {
 				s.set(node.Name.Value, items[0])
@@ -171,11 +186,26 @@ func (s *scope) statement(stmt *syntax.Stmt) bool {
 		s.assign(simple.Assigns)
 	case args[0] == "cd" || args[0] == "pushd":
 		s.dir = Call{Dir: s.dir}.Path(args[len(args)-1])
+	case args[0] == "shift":
+		count, _ := strconv.Atoi(args[len(args)-1])
+		s.params = s.params[min(len(s.params), max(1, count)):]
+	case args[0] == "." || args[0] == "source":
+		inner.run(args)
+		s.script(s.read(Call{Args: args, Dir: s.dir}))
 	default:
 		inner.assign(simple.Assigns)
 		inner.run(args)
+		inner.invoke(args)
 	}
 	return true
+}
+
+// invoke follows a call of one of the script's own functions, which may run its arguments.
+func (s scope) invoke(args []string) {
+	if body := s.functions[args[0]]; body != nil && s.depth < maxDepth && len(*s.calls) <= maxCalls {
+		s.params, s.depth = args[1:], s.depth+1
+		s.walk(body)
+	}
 }
 
 // output is what the last of some calls prints, where that is plain to see.
@@ -193,71 +223,4 @@ func output(calls []Call) string {
 		return last.Stdin
 	}
 	return ""
-}
-
-func (s *scope) assign(assigns []*syntax.Assign) {
-	for _, assign := range assigns {
-		if assign.Name != nil && !assign.Naked {
-			value, _ := expand.Literal(s.expansion(), assign.Value)
-			s.set(assign.Name.Value, value)
-		}
-	}
-}
-
-func (s *scope) set(name, value string) {
-	if len(value) > maxValue {
-		value = Unknown
-	}
-	if _, known := s.vars[name]; known || len(s.vars) < 256 {
-		s.vars = maps.Clone(s.vars)
-		s.vars[name] = value
-	}
-}
-
-func (s *scope) fields(words ...*syntax.Word) (fields []string) {
-	config := s.expansion()
-	for _, word := range words {
-		start := len(fields)
-		for field, err := range expand.FieldsSeq(config, word) {
-			if err != nil || len(fields)-start > 256 {
-				fields = append(fields, Unknown)
-				break
-			}
-			fields = append(fields, field)
-		}
-	}
-	return fields
-}
-
-func (s *scope) expansion() *expand.Config {
-	return &expand.Config{
-		Env: expand.FuncEnviron(func(name string) string {
-			if value, ok := s.vars[name]; ok || name == "IFS" {
-				return value
-			}
-			if name == "PWD" {
-				return s.dir
-			}
-			return Unknown
-		}),
-		ProcSubst: func(*syntax.ProcSubst) (string, error) { return Unknown, nil },
-		CmdSubst: func(out io.Writer, subst *syntax.CmdSubst) error {
-			_, err := io.WriteString(out, substitute(subst))
-			return err
-		},
-	}
-}
-
-// substitute knows the few substitutions that only spell a word, such as $(which git).
-func substitute(subst *syntax.CmdSubst) string {
-	if len(subst.Stmts) != 1 {
-		return Unknown
-	}
-	simple, ok := subst.Stmts[0].Cmd.(*syntax.CallExpr)
-	if ok && len(simple.Args) > 1 && slices.Contains([]string{"echo", "which", "command"}, simple.Args[0].Lit()) {
-		if word := simple.Args[len(simple.Args)-1].Lit(); word != "" {
-			return word
-		}
-	}
-	return Unknown
 }

@@ -132,10 +132,7 @@ func (s scope) shell(a Arguments) bool {
 	text := s.stdin
 	switch {
 	case a.Has("-c"):
-		text = a.Operand(0)
-		for i, arg := range a.After(1)[:min(10, len(a.After(1)))] {
-			s.set(string(rune('0'+i)), arg)
-		}
+		text, s.params = a.Operand(0), a.After(2)
 	case len(a.Operands) > 0 && !a.Has("-s") && a.Operand(0) != "-":
 		return false
 	}

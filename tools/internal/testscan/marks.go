@@ -12,7 +12,7 @@ const maxMarks = 16
 
 var (
 	focusWord   = lazy.Regexp(`only|focus|\bf(?:it|describe|context|specify|example)\b`)
-	conditional = lazy.Regexp(`(?i)if|unless|assum|importorskip|cfg|enabled|disabled(?:on|for|in)`)
+	conditional = lazy.Regexp(`(?i)if|unless|skip_|marks\s*=|assum|importorskip|cfg|enabled|disabled(?:on|for|in)`)
 	branch      = lazy.Regexp(`\b(?:if|elif|else|elsif|unless|case|default|when|guard|except|catch|rescue)\b|&&|\|\|`)
 	function    = lazy.Regexp(`^(?:(?:export|async|private|static|public|fileprivate)\s+)*(?:(?:func|def|function|fun|void|const)\s+(?:\([^)]*\)\s*)?(\w+)|(\w+)\s*\(\)\s*\{)`)
 	fixture     = lazy.Regexp(`(?i)^(?:set_?up|before|init$|TestMain$)`)
@@ -111,6 +111,9 @@ func reach(s *source, tests []Test, offset int) (reached [][]Test, guarded bool)
 				}
 			}
 			return reached, guarded
+		}
+		if block.indent == 0 && strings.HasPrefix(head, "var ") && !suite.Matches(head) {
+			return nil, false // a function in a variable runs only where it is called
 		}
 		if suite.Matches(head) {
 			return [][]Test{within(tests, block.start, block.end)}, guarded

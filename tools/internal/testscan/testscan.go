@@ -39,8 +39,8 @@ type Files interface {
 
 var (
 	notCollected = lazy.Regexp(`(?:^|/)(?:node_modules|vendor|testdata|_*fixtures_*|\.[^/]+)/`)
-	testFile     = lazy.Regexp(`(?:^|/)(?:test_[^/]+|[^/]+(?:[_.](?:test|spec)|Tests?))\.` +
-		`(?:[cm]?[jt]sx?|py|rb|sh|bash|c|cc|cpp|cs|php|exs|dart|lua|scala|zig)$|\.bats$`)
+	testFile     = lazy.Regexp(`(?:^|/)(?:test_[^/]+|[^/]+[_.](?:test|spec))\.` +
+		`(?:[cm]?[jt]sx?|py|rb|sh|bash|c|cc|cpp|cs|php|exs|dart|lua|scala|zig)$|Tests?\.(?:cs|php|scala)$|\.bats$`)
 	helperFile = lazy.Regexp(`(?i)(?:^|[_.-])(?:helpers?|utils?|support|fixtures?|common|base|setup|conftest|data|config|settings)[_.-]`)
 )
 

@@ -81,7 +81,7 @@ func (v *Verifier) Dropped(name string, after gitobj.Tree) string {
 	dir := path.Dir(name)
 	var members func(text string) []string
 	switch base := path.Base(name); {
-	case base == "go.mod" && v.Uses("go") && dir != "." && !v.tree.File(name).Exists() && v.tree.File(dir).Exists():
+	case base == "go.mod" && v.Uses("go") && dir != "." && !v.tree.File(name).Exists() && holdsGoTests(v.tree, dir):
 		return dir
 	case base == "Cargo.toml" && v.Uses("cargo"):
 		members = cargoMembers
@@ -103,6 +103,12 @@ func (v *Verifier) Dropped(name string, after gitobj.Tree) string {
 		}
 	}
 	return ""
+}
+
+func holdsGoTests(tree gitobj.Tree, folder string) bool {
+	return slices.ContainsFunc(tree.List(folder), func(name string) bool {
+		return strings.HasSuffix(name, "_test.go") || holdsGoTests(tree, name)
+	})
 }
 
 func stillHoldsFiles(before, after gitobj.Tree, folder string) bool {

@@ -56,7 +56,11 @@ func (v *Verifier) noteRunner(call shellscan.Call, from string) {
 		return
 	}
 	v.use(runners...)
-	given := shellscan.Split(args[1:], "-c --config --config-file --ignore --ignore-glob --exclude --cov --rootdir -k -m -p -r --require -t -run -o")
+	valued := "-c --config --config-file --ignore --ignore-glob --exclude --cov --rootdir -k -m -p -r --require -t -o"
+	if name == "go" {
+		valued = "" // its flags are words, not bundles of letters
+	}
+	given := shellscan.Split(args[1:], valued)
 	for _, file := range given.Values("-c", "--config", "--config-file") {
 		if file = v.resolve(call, file, from); path.Ext(file) != "" && path.Base(file) != "pyproject.toml" && path.Base(file) != "package.json" {
 			v.parts = append(v.parts, Part{Path: file, What: "the configuration of " + name})

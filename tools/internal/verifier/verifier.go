@@ -69,7 +69,8 @@ func (v *Verifier) Parts(name string) (parts []Part) {
 
 // follow notes what a shell text calls. from is the file that it is in, or "" for a setting.
 func (v *Verifier) follow(text, dir, from string) {
-	for _, call := range shellscan.Calls(text, dir) {
+	sourced := func(call shellscan.Call) string { return v.tree.Text(v.resolve(call, scriptOf(call), from)) }
+	for _, call := range shellscan.CallsWith(text, dir, sourced) {
 		if len(call.Args) == 0 {
 			continue
 		}
