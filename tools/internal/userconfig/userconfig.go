@@ -47,7 +47,7 @@ func (c *Config) keys() []key {
 		number("pickup", "failure_limit", &c.Pickup.FailureLimit, 3, 1, 1000),
 		choice("pickup", "order", &c.Pickup.Order, LowestFirst, HighestFirst),
 		number("spec", "parallel", &c.Spec.Parallel, 3, 1, 100),
-		number("resources", "min_available_memory_mb", &c.Resources.MinAvailableMemoryMB, 0, 0, 1<<30),
+		number("resources", "min_available_memory_mb", &c.Resources.MinAvailableMemoryMB, 0, 0, 1<<50),
 		number("resources", "max_load_per_cpu_percent", &c.Resources.MaxLoadPerCPUPercent, 0, 0, 100_000),
 		number("inbox", "silent_minutes", &c.Inbox.SilentMinutes, 10, 1, 7*24*60),
 		number("inbox", "days", &c.Inbox.Days, 7, 1, 3650),
