@@ -47,6 +47,7 @@ func Agent(args []string) error {
 	started := time.Now()
 	t, err := a.run()
 	t.Role, t.Model, t.Seconds = a.role, cmp.Or(t.Model, a.model), time.Since(started).Round(time.Millisecond).Seconds()
+	t.Effort = a.effort
 	if t.Outcome != trace.Finished && t.Report != "" {
 		// A review that was cut short must not end on a verdict.
 		t.Report = fmt.Sprintf("%s\n\n(The session did not finish: %s.)\n", strings.TrimRight(t.Report, "\n"), t.Outcome)

@@ -18,6 +18,7 @@ import (
 var hooks = []string{"no-route-around-ci", "tests-are-readonly"}
 
 func (a *agent) expect() (expect trace.Expect) {
+	expect.Worktree = a.dir
 	if a.guarded() {
 		for _, hook := range hooks {
 			expect.Proofs = append(expect.Proofs, "nightshift: "+hook+" is on")

@@ -64,7 +64,8 @@ func addRollout(t *trace.Trace) {
 	}
 	rollout := latestRollout(t.Thread)
 	t.HarnessVersion, t.Model, t.Weekly = rollout.Version, rollout.Model, rollout.Weekly
-	t.Tokens = cmp.Or(t.Tokens, rollout.Tokens)
+	t.Tokens = t.Tokens.Or(rollout.Tokens)
+	t.AllTo(rollout.Model)
 	if t.Outcome == trace.Limit {
 		t.ResetsAt = max(t.ResetsAt, rollout.ResetsAt) // the message drops the seconds
 	}

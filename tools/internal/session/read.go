@@ -61,7 +61,7 @@ func readStream(path, harness string, exit int) (trace.Trace, error) {
 	}
 	defer file.Close()
 	reader := trace.NewReader(harness, trace.Expect{})
-	size, err := io.Copy(heedless{reader}, io.LimitReader(file, outputLimit+1))
+	size, err := reader.Replay(io.LimitReader(file, outputLimit+1))
 	if err != nil {
 		return trace.Trace{}, cli.Errorf(cli.BadInput, "%w", err).Hint("check the path")
 	}
@@ -73,14 +73,6 @@ func readStream(path, harness string, exit int) (trace.Trace, error) {
 		return t, cli.Errorf(cli.BadInput, "%s does not open as a stream of %s does", path, harness).Hint("check --harness, and that the file is the CLI's JSON output in UTF-8")
 	}
 	return t, nil
-}
-
-// heedless reads on where a live session would be ended.
-type heedless struct{ reader *trace.Reader }
-
-func (h heedless) Write(chunk []byte) (int, error) {
-	n, _ := h.reader.Write(chunk)
-	return n, nil
 }
 
 func count(n *int64) string {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -18,12 +19,21 @@ type claudeLine struct {
 		ID, Model string
 		Content   []claudeBlock
 		Usage     struct {
-			Input      int64 `json:"input_tokens"`
-			CacheWrite int64 `json:"cache_creation_input_tokens"`
-			CacheRead  int64 `json:"cache_read_input_tokens"`
+			Input      *int64 `json:"input_tokens"`
+			CacheWrite *int64 `json:"cache_creation_input_tokens"`
+			CacheRead  *int64 `json:"cache_read_input_tokens"`
 		}
 	}
 
+	Ends []struct {
+		ID  string
+		How string `json:"call_ended"`
+	} `json:"tool_result_meta"`
+
+	Call        string `json:"tool_use_id"` // of a task
+	Background  bool   `json:"is_backgrounded"`
+	TaskStatus  string `json:"status"`
+	Cwd         string
 	Model       string
 	Version     string `json:"claude_code_version"`
 	Mode        string `json:"permissionMode"`
@@ -54,6 +64,18 @@ type claudeBlock struct {
 	Type, ID, Name, Text string
 	Call                 string `json:"tool_use_id"`
 	IsError              bool   `json:"is_error"`
+	Input                json.RawMessage
+}
+
+// claudeResponse has no output, of which a response's own line gives only the opening figure.
+type claudeResponse struct {
+	model string
+	used  reported
+}
+
+type claudeCommand struct {
+	text     string
+	subagent bool
 }
 
 type claudeWindow struct {
@@ -61,31 +83,8 @@ type claudeWindow struct {
 	ResetsAt    int64
 }
 
-type (
-	claudeUsage map[string]claudeCounts // by model
-
-	claudeCounts struct {
-		Input      int64   `json:"inputTokens"`
-		CacheWrite int64   `json:"cacheCreationInputTokens"`
-		CacheRead  int64   `json:"cacheReadInputTokens"`
-		Output     int64   `json:"outputTokens"`
-		Cost       float64 `json:"costUSD"`
-	}
-)
-
-func (c *claudeCounts) add(sign int64, usage claudeUsage) {
-	for _, more := range usage {
-		c.Input += sign * more.Input
-		c.CacheWrite += sign * more.CacheWrite
-		c.CacheRead += sign * more.CacheRead
-		c.Output += sign * more.Output
-		c.Cost += float64(sign) * more.Cost
-	}
-}
-
-func (c *claudeCounts) tokens() Tokens {
-	return Tokens{&c.Input, &c.CacheWrite, &c.CacheRead, &c.Output, new(c.Input + c.CacheWrite + c.CacheRead)}
-}
+// claudeUsage is by model.
+type claudeUsage map[string]reported
 
 // An expired token is refreshed on the first retry; after this many, more will not help.
 const loginAttempts = 3
@@ -98,15 +97,19 @@ type claude struct {
 	rejected    bool   // by a usage limit
 	failure     string // the kind of the last failed request
 	first, last *claudeLine
-	responses   claudeUsage // by message id: each content block repeats its response's usage
+	asked       string                    // the model that the CLI set out to use
+	responses   map[string]claudeResponse // by message id: each content block repeats its response's usage
+	calls       calls
+	dir         string // its shell stays where the last command left it
 	// Tool calls, by id.
-	commands, failed, denied map[string]bool
+	commands               map[string]claudeCommand // that have not ended
+	failed, denied, killed map[string]bool
 }
 
 func newClaude(expect Expect) *claude {
 	return &claude{
-		unproved: slices.Clone(expect.Proofs), wantAuto: expect.Auto, responses: claudeUsage{},
-		commands: map[string]bool{}, failed: map[string]bool{}, denied: map[string]bool{},
+		unproved: slices.Clone(expect.Proofs), wantAuto: expect.Auto, responses: map[string]claudeResponse{}, calls: newCalls(expect.Worktree),
+		commands: map[string]claudeCommand{}, killed: map[string]bool{}, failed: map[string]bool{}, denied: map[string]bool{},
 	}
 }
 
@@ -129,9 +132,15 @@ func (c *claude) line(text []byte) error {
 		c.assistant(&l)
 	case "user":
 		for _, block := range l.Message.Content {
-			delete(c.commands, block.Call)
+			c.ended(block.Call, !block.IsError)
 			if block.IsError {
 				c.failed[block.Call] = true
+			}
+		}
+		for _, end := range l.Ends {
+			if end.How == "stopped_during_run" {
+				c.killed[end.ID] = true
+				delete(c.failed, end.ID)
 			}
 		}
 	case "rate_limit_event":
@@ -153,12 +162,21 @@ func (c *claude) system(l *claudeLine) error {
 			c.unproved = slices.DeleteFunc(c.unproved, func(proof string) bool { return slices.Contains(said, proof) })
 		}
 	case "init":
-		c.opened, c.trace.Model, c.trace.HarnessVersion = true, l.Model, l.Version
+		c.opened, c.asked, c.trace.HarnessVersion = true, l.Model, l.Version
+		c.trace.Model, c.calls.worktree = cmp.Or(c.trace.Model, l.Model), cmp.Or(c.calls.worktree, l.Cwd)
 		if len(c.unproved) > 0 {
 			return ErrUnguarded
 		}
 		if c.wantAuto && l.Mode == "default" { // what it falls back to, and there it can write nothing
 			return ErrNoAuto
+		}
+	case "task_started":
+		if l.Background { // until it is known to have ended by itself
+			c.killed[l.Call] = true
+		}
+	case "task_notification":
+		if l.TaskStatus == "completed" || l.TaskStatus == "failed" {
+			delete(c.killed, l.Call)
 		}
 	case "api_retry":
 		c.trace.Retrying = cmp.Or(byStatus(l.RetryStatus), Overloaded)
@@ -178,14 +196,31 @@ func (c *claude) assistant(l *claudeLine) {
 	}
 	c.trace.Retrying = ""
 	used := l.Message.Usage
-	c.responses[l.Message.ID] = claudeCounts{Input: used.Input, CacheWrite: used.CacheWrite, CacheRead: used.CacheRead}
+	c.responses[l.Message.ID] = claudeResponse{cmp.Or(l.Message.Model, UnknownModel), reported{Input: used.Input, CacheWrite: used.CacheWrite, CacheRead: used.CacheRead}}
+	if l.Subagent == "" {
+		c.trace.Model = cmp.Or(l.Message.Model, c.trace.Model)
+	}
 	for _, block := range l.Message.Content {
-		if block.Type == "tool_use" && block.Name == "Bash" {
-			c.commands[block.ID] = true
+		if block.Type == "tool_use" && c.calls.note(block.ID, block.Name, block.Input) && block.Name == "Bash" {
+			var input struct{ Command string }
+			decode(block.Input, &input)
+			c.commands[block.ID] = claudeCommand{input.Command, l.Subagent != ""}
 		}
 		if block.Type == "text" && l.Subagent == "" {
 			c.trace.Report = block.Text
 		}
+	}
+}
+
+// ended checks a shell command once it is known whether its `cd` took effect. A refused one is checked too.
+func (c *claude) ended(id string, succeeded bool) {
+	command, ok := c.commands[id]
+	if !ok {
+		return
+	}
+	delete(c.commands, id)
+	if dir := c.calls.shell(command.text, c.dir); succeeded && !command.subagent {
+		c.dir = dir
 	}
 }
 
@@ -222,27 +257,22 @@ func (c *claude) finish(exit int) Trace {
 	}
 	t.ToolErrors = new(len(c.failed))
 
-	var sum claudeCounts
-	if c.last == nil || c.last.Cost == nil {
-		if t.Outcome == Missing {
-			t.CostUSD = new(0.0)
-		} else if len(c.responses) > 0 {
-			// A response's own line has its true input, but only the opening figure of its output.
-			sum.add(1, c.responses)
-			t.Tokens = sum.tokens()
-			t.Tokens.Output = nil
+	if c.opened {
+		for _, id := range slices.Sorted(maps.Keys(c.commands)) {
+			c.ended(id, false)
+			c.killed[id] = true
 		}
-		return t
+		c.calls.fill(&t, len(c.killed))
 	}
-	sum.add(1, c.last.Total)
-	sum.Cost = *c.last.Cost
-	if c.first.New != nil {
-		// The totals of a resumed session include the earlier runs.
-		sum.add(-1, c.first.Total)
-		sum.add(1, c.first.New)
+	if c.last != nil {
+		t.Denials = new(len(c.denied))
 	}
-	t.Tokens = sum.tokens()
-	t.CostUSD, t.Denials = new(max(0, round(sum.Cost))), new(len(c.denied))
+	if used, cost := c.usage(); len(used) > 0 || cost != nil {
+		used.settle(&t, cost)
+	}
+	if t.Outcome == Missing && t.CostUSD == nil {
+		t.CostUSD = new(0.0)
+	}
 	return t
 }
 

@@ -2,6 +2,7 @@ package trace
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -11,27 +12,33 @@ import (
 type codexLine struct {
 	Type, Message string
 	Thread        string `json:"thread_id"`
-	Item          struct{ ID, Type, Text, Status string }
-	Error         struct{ Message string }
-	Usage         *codexUsage
+	Item          struct {
+		ID, Type, Text, Status string
+		Server, Tool           string
+		Command                string
+		Arguments, Query       json.RawMessage
+	}
+	Error struct{ Message string }
+	Usage *codexUsage
 }
 
 type codexUsage struct {
-	Input      int64 `json:"input_tokens"` // with the next two
-	CacheWrite int64 `json:"cache_write_input_tokens"`
-	CacheRead  int64 `json:"cached_input_tokens"`
-	Output     int64 `json:"output_tokens"`
+	Input      *int64 `json:"input_tokens"` // with the next two
+	CacheWrite *int64 `json:"cache_write_input_tokens"`
+	CacheRead  *int64 `json:"cached_input_tokens"`
+	Output     *int64 `json:"output_tokens"`
 }
 
 func (u *codexUsage) tokens() Tokens {
 	if u == nil {
 		return Tokens{}
 	}
-	return Tokens{&u.Input, &u.CacheWrite, &u.CacheRead, &u.Output, &u.Input}
+	return Tokens{u.Input, u.CacheWrite, u.CacheRead, u.Output, u.Input}
 }
 
 type codex struct {
 	trace    Trace
+	calls    calls
 	answered bool
 	failures int
 	commands map[string]bool
@@ -52,7 +59,7 @@ func (c *codex) line(text []byte) error {
 			c.trace.Retrying = Overloaded
 		}
 	case "turn.completed":
-		c.trace.Outcome, c.trace.Tokens = Finished, l.Usage.tokens()
+		c.trace.Outcome, c.trace.Tokens = Finished, l.Usage.tokens().Or(c.trace.Tokens)
 	case "turn.failed":
 		c.trace.Outcome, c.trace.Detail = cmp.Or(codexFailure(l.Error.Message), refused(c.answered)), l.Error.Message
 		if c.trace.Outcome == Limit {
@@ -67,6 +74,7 @@ func (c *codex) item(l *codexLine) {
 		return
 	}
 	c.answered, c.trace.Retrying = true, ""
+	c.call(l)
 	if l.Type == "item.started" {
 		if l.Item.Type == "command_execution" {
 			c.commands[l.Item.ID] = true
@@ -82,6 +90,22 @@ func (c *codex) item(l *codexLine) {
 	}
 }
 
+// call leaves out edits: the stream names their files but not what they change, so no two are known to be the same.
+func (c *codex) call(l *codexLine) {
+	switch item := l.Item; item.Type {
+	case "command_execution":
+		if input, _ := json.Marshal(item.Command); c.calls.note(item.ID, item.Type, input) {
+			c.calls.shell(item.Command, "")
+		}
+	case "mcp_tool_call":
+		c.calls.note(item.ID, item.Server+"/"+item.Tool, item.Arguments)
+	case "web_search":
+		if l.Type == "item.completed" {
+			c.calls.note(item.ID, item.Type, item.Query)
+		}
+	}
+}
+
 func (c *codex) begun() bool { return c.trace.Thread != "" }
 
 func (c *codex) running() bool { return len(c.commands) > 0 }
@@ -89,6 +113,10 @@ func (c *codex) running() bool { return len(c.commands) > 0 }
 func (c *codex) finish(exit int) Trace {
 	t := c.trace
 	t.ToolErrors = new(c.failures)
+	t.AllTo(UnknownModel)
+	if c.begun() {
+		c.calls.fill(&t, len(c.commands))
+	}
 	switch {
 	case t.Outcome == "":
 		t.Outcome, t.Detail = brokenOff(c.begun(), exit), exitDetail(exit)

@@ -2,7 +2,6 @@ package trace
 
 import (
 	"bufio"
-	"cmp"
 	"io"
 )
 
@@ -46,7 +45,7 @@ func ReadRollout(file io.Reader) Rollout {
 		case l.Type == "turn_context":
 			r.Model = l.Payload.Model
 		case l.Type == "event_msg" && l.Payload.Type == "token_count":
-			r.Tokens = cmp.Or(l.Payload.Info.Total.tokens(), r.Tokens)
+			r.Tokens = l.Payload.Info.Total.tokens().Or(r.Tokens)
 			r.limits(l.Payload.Limits.Primary, l.Payload.Limits.Secondary)
 		}
 	}

@@ -65,6 +65,13 @@ type Trace struct {
 	ResetsAt       int64    `json:"resets_at,omitempty"`
 	Weekly         Window   `json:"weekly,omitzero"`
 
+	Effort   string           `json:"effort,omitempty"`
+	Models   map[string]Usage `json:"models"`         // by the model that answered
+	Killed   *int             `json:"killed_work"`    // commands and background tasks that did not get to end
+	Repeats  *int             `json:"repeated_calls"` // calls with the tool and the input of an earlier one
+	Commands *int             `json:"shell_commands"`
+	Flags    []Flag           `json:"flags"`
+
 	Report   string  `json:"-"`
 	Thread   string  `json:"-"` // names Codex's rollout file
 	Retrying Outcome `json:"-"` // the outage that the CLI was still riding out
@@ -120,10 +127,11 @@ type Reader struct {
 	pending []byte
 }
 
-// Expect is what Claude Code must show as its session starts.
+// Expect is where a session works, and what Claude Code must show as it starts.
 type Expect struct {
-	Proofs []string // lines that its hooks print
-	Auto   bool     // auto mode, which it silently drops for a model or an account that lacks it
+	Worktree string
+	Proofs   []string // lines that its hooks print
+	Auto     bool     // auto mode, which it silently drops for a model or an account that lacks it
 }
 
 // NewReader starts a trace.
@@ -133,7 +141,7 @@ func NewReader(harness string, expect Expect) *Reader {
 	case Claude:
 		r.dialect = newClaude(expect)
 	case Codex:
-		r.dialect = &codex{commands: map[string]bool{}}
+		r.dialect = &codex{calls: newCalls(expect.Worktree), commands: map[string]bool{}}
 	}
 	return r
 }
