@@ -12,6 +12,7 @@ import (
 	"nightshift/tools/internal/command"
 	"nightshift/tools/internal/github"
 	"nightshift/tools/internal/job"
+	"nightshift/tools/internal/record"
 	"nightshift/tools/internal/standing"
 )
 
@@ -52,7 +53,20 @@ func read() (*standing.Board, error) {
 	}
 	ctx, done := command.Context()
 	defer done()
-	return standing.Read(ctx, c, client, path)
+	board, err := standing.Read(ctx, c, client, path)
+	if err == nil {
+		remember(board)
+	}
+	return board, err
+}
+
+// remember keeps the plan's progress for the Console. No decision rests on it.
+func remember(board *standing.Board) {
+	plan := record.Plan{Path: board.Path}
+	for _, task := range board.Tasks {
+		plan.Tasks = append(plan.Tasks, record.PlanTask{ID: task.ID, Title: task.Title, State: string(task.State), URL: task.URL})
+	}
+	_ = record.SavePlan(plan)
 }
 
 func list(args []string) error {

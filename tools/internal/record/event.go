@@ -63,6 +63,9 @@ type Event struct {
 	Deadline time.Time `json:"deadline,omitzero"`
 	Proof    bool      `json:"proof,omitempty"` // MAX is 0
 	Parent   string    `json:"parent,omitempty"`
+	Checkout string    `json:"checkout,omitempty"` // the folder that it was started in
+	Plan     string    `json:"plan,omitempty"`
+	Base     string    `json:"base,omitempty"`
 
 	Job     string          `json:"job,omitempty"` // the name of its run directory
 	ID      string          `json:"id,omitempty"`

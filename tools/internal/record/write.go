@@ -38,6 +38,8 @@ func Open(driver, repo string) error {
 	}
 	e := Event{Kind: KindOpen, Driver: driver, Repo: repo, Scratch: command.Dir(), Deadline: command.Deadline(), Proof: command.Setting("MAX") == "0"}
 	e.Host, _ = os.Hostname()
+	e.Checkout, _ = os.Getwd()
+	e.Plan, e.Base = command.Setting("PLAN"), command.Setting("BASE")
 	if parent := command.Read(ParentFile); parent != "" {
 		e.Parent = filepath.Base(parent)
 	}
