@@ -46,7 +46,7 @@ harness_works() {
 setup_is_pushed() {
 	local file differing=
 	for file in loop/config loop/PROMPT.md loop/SKEPTIC.md .claude/settings.json \
-		.claude/hooks/no-route-around-ci .claude/hooks/tests-are-readonly scripts/check "$PLAN"; do
+		.claude/hooks/no-route-around-ci .claude/hooks/tests-are-readonly scripts/check "$(setting PLAN)"; do
 		test -f "$checkout/$file" || continue
 		test "$(git -C "$checkout" hash-object -- "$file")" = "$(clone_git ls-tree --object-only "$base_commit" -- "$file")" ||
 			differing="$differing $file"
@@ -57,10 +57,12 @@ setup_is_pushed() {
 }
 
 plan_can_go_on() {
-	helper plan-state list >"$run/plan" && echo "$PLAN: $(tail -n 1 "$run/plan")"
+	test -n "$(setting PLAN)" || halt 4 "PLAN is not set, so only issues can be worked on" "for a night, set PLAN in loop/config" || return
+	helper plan-state list >"$run/plan" && echo "$(setting PLAN): $(tail -n 1 "$run/plan")"
 }
 
 switch_state() {
+	: >"$run/night"
 	switch_is_on && echo "LANDING_STATE is run"
 }
 

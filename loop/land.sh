@@ -9,16 +9,16 @@ NIGHTSHIFT_HOME=$(cd -P "$(dirname "$0")/.." && pwd) || exit 3
 . "$NIGHTSHIFT_HOME/loop/lib/steps.sh"
 
 night() {
-	local landed=0
-	open_command land && switch_is_on || return
-	test "$MAX" = 0 || { read_rules && reserve_plan; } || return
+	local landed=0 max
+	open_night land && max=$(setting MAX) || return
+	test "$max" = 0 || { read_rules && reserve_plan; } || return
 
-	while test "$landed" -lt "$MAX"; do
+	while test "$landed" -lt "$max"; do
 		helper supervise going || return
 		test "$landed" = 0 || switch_is_on || return
 		choose next || return
 		test "$state" = finished && {
-			record note "no task of $PLAN is left" || return
+			record note "no task of $(setting PLAN) is left" || return
 			break
 		}
 		land_task || return
@@ -28,6 +28,7 @@ night() {
 }
 
 dry_run() {
+	: >"$run/night"
 	open_repository || return
 	config_is_pushed || cat "$why" >&2
 	helper plan-state list "$@" || return

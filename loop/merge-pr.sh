@@ -9,7 +9,7 @@ NIGHTSHIFT_HOME=$(cd -P "$(dirname "$0")/.." && pwd) || exit 3
 . "$NIGHTSHIFT_HOME/loop/lib/steps.sh"
 
 merge_pull() {
-	open_command merge-pr && switch_is_on && read_rules && reserve_plan || return
+	open_night merge-pr && read_rules && reserve_plan || return
 	if test -n "$pull"; then
 		choose pull "$pull"
 	else

@@ -1,25 +1,26 @@
-# The sessions that cost money: the generator, which does the work, and the skeptic, which doubts it.
+# The sessions, which cost money, and the generator, which does the work.
 
-# run_agent JOB ROLE PURPOSE: run $run/prompt. A session with no purpose is a review, and only reads.
-# Status 0 means that it had its turn, however that ended; the fact `session` names its files.
+# run_agent JOB ROLE writes|reads|reviews [PURPOSE]: run $run/prompt, within every budget and limit.
+# Status 0 means that it had its turn; the fact `outcome` says how it ended, and `session` names its files.
 run_agent() {
-	local job="$1" role="$2" purpose="$3" name budget result status
-	local cap="$GEN_BUDGET" keep="$SKEPTIC_BUDGET" timeout="$GEN_TIMEOUT" diffs=
+	local job="$1" role="$2" access="$3" purpose="${4:-}" name budget result status
+	local cap="$GEN_BUDGET" keep=0 timeout="$GEN_TIMEOUT" diffs='' model effort harness
 	learn "$job" session '' && claude_settings "$(fact "$job" base)" || return
-	set -- --claude-settings "$run/claude.json"
-	if test -z "$purpose"; then
-		cap=$SKEPTIC_BUDGET keep=0 timeout=$SKEPTIC_TIMEOUT diffs=$job/diff-$(fact "$job" head)
-		set -- "$@" --read-only
-	fi
-	# After a usage limit, `session ready` waits for the reset or stops the night.
+	harness=$(fact "$job" harness) model=$(fact "$job" model) effort=$(fact "$job" effort)
+	set -- --claude-settings "$run/claude.json" ${harness:+--harness "$harness"}
+	test "$access" = writes || set -- "$@" --read-only
+	test "$access" = reviews && cap=$SKEPTIC_BUDGET timeout=$SKEPTIC_TIMEOUT diffs=$job/diff-$(fact "$job" head)
+	test -n "$purpose" && keep=$SKEPTIC_BUDGET
+	# After a usage limit, `session ready` waits for the reset or stops the Command.
 	for _ in 1 2 3; do
 		name=$(next_name "$job" "$role" .prompt.md)
-		session ready "$@" && budget=$(lease spend "$job" "$cap" "$keep") &&
+		host_has_room "$job" && session ready "$@" && budget=$(lease spend "$job" "$cap" "$keep") &&
 			try cp "$run/prompt" "$job/$name.prompt.md" &&
-			stage "$job" "$role" && learn "$job" session "$name" || return
+			stage "$job" --session "$role" ${purpose:+"$purpose"} && learn "$job" session "$name" || return
 		result=$(session agent --role "$role" --task "$(fact "$job" id)" --round "$(fact "$job" round)" \
 			--dir "$(fact "$job" worktree)" --prompt "$job/$name.prompt.md" --out "$job/$name" \
-			--budget "$budget" --timeout "$timeout" ${diffs:+--readable "$diffs"} "$@")
+			--budget "$budget" --timeout "$timeout" ${diffs:+--readable "$diffs"} \
+			${model:+--model "$model"} ${effort:+--effort "$effort"} "$@")
 		status=$?
 		aside settle "$job" "$name" "${result#* }" "$(test "$status" -le 1 && echo "$purpose")" ||
 			{ cp "$why.aside" "$why" && return 3; }
@@ -29,11 +30,16 @@ run_agent() {
 	test "$status" -le 1 || return "$status"
 }
 
+host_has_room() {
+	helper resources --check >/dev/null || { stage "$1" wait "for memory or load" && helper resources --wait >/dev/null; }
+}
+
 # claude_settings COMMIT: the base's are the only ones that count.
 claude_settings() {
-	test "$HARNESS" = claude || test "$SKEPTIC_HARNESS" = claude || return 0
+	test -f "$run/claude-of-$1" && return
 	from_base "$1" .claude/settings.json >"$run/claude.json" || return
 	test -s "$run/claude.json" || echo '{}' >"$run/claude.json"
+	: >"$run/claude-of-$1"
 }
 
 # settle JOB NAME COST PURPOSE
@@ -57,7 +63,7 @@ generate() {
 		gate policy --dir "$(fact "$job" worktree)" --base "$(fact "$job" base)" --brief "$job/brief.md" &&
 		compose generator "$job" "$run/prompt" &&
 		learn "$job" setback '' tampered '' || return
-	run_agent "$job" generator "$purpose"
+	run_agent "$job" generator writes "$purpose"
 	status=$?
 	if test "$status" != 0; then
 		knows "$job" session && aside collect "$job"
@@ -65,7 +71,8 @@ generate() {
 		aside set_head "$job" "$(fact "$job" head)"
 		return "$status"
 	fi
-	collect "$job"
+	collect "$job" && learn "$job" seen "$(fact "$job" heard)" || return
+	! knows "$job" issue || compose question "$job"
 }
 
 # offer_branch JOB: put the worktree on the job's branch, ready for what the session must do.
@@ -92,31 +99,21 @@ last_published() {
 
 # collect JOB: all that the generator left, committed or not, becomes the job's head.
 collect() {
-	local job="$1" old head published
+	local job="$1" old head published merged=
 	old=$(fact "$job" head)
 	head=$(commit_leftovers "$job" "$(fact "$job" subject)") || return
-	if ! contains "$job" "$head" "$old"; then
+	if knows "$job" discreet && test "$head" != "$old"; then
+		# Its commit messages might say what the flaw is.
+		knows "$job" conflict && contains "$job" "$head" "$(fact "$job" base)" && merged=$(fact "$job" base)
+		knows "$job" withheld && { old=$(last_published "$job") || return; }
+		keep "$job" "$head" >/dev/null && head=$(work "$job" commit-tree -p "$old" -m "$(fact "$job" subject)" \
+			${merged:+-p "$merged"} "$head^{tree}") || return
+	elif ! contains "$job" "$head" "$old"; then
 		# It rewrote history. What is on GitHub stays, because we never force a push.
 		keep "$job" "$old" >/dev/null && published=$(last_published "$job") || return
 		contains "$job" "$head" "$published" ||
 			head=$(work "$job" commit-tree -p "$published" -m "$(fact "$job" subject)" "$head^{tree}") || return
 	fi
 	work "$job" checkout -q -f --detach "$head" && set_head "$job" "$head" &&
-		learn "$job" report "$(fact "$job" session).md" conflict '' owed '' withheld '' kept '' screened ''
-}
-
-# review JOB: status 1 is a refutation, or no verdict.
-review() {
-	local job="$1" head status
-	head=$(fact "$job" head)
-	move_to "$job" "$head" && compose skeptic "$job" "$run/prompt" "$job/diff-$head" &&
-		run_agent "$job" skeptic '' &&
-		learn "$job" review "$(fact "$job" session).md" &&
-		move_to "$job" "$head" && set_head "$job" "$head" || return
-	test "$(fact "$job" outcome)" = finished ||
-		fail "$job" "the skeptic gave no verdict" "Its session ended early: $(fact "$job" outcome)." || return
-	helper check-parse review "$job/$(fact "$job" review)" "$job/excerpt.md"
-	status=$?
-	test "$status" = 1 || return "$status"
-	fail_with "$job" "$job/excerpt.md"
+		learn "$job" report "$(fact "$job" session).md" conflict '' owed '' withheld '' kept '' screened '' reviewed '' delivered ''
 }

@@ -2,7 +2,13 @@
 
 # begin DRIVER ARGUMENT...: start again under supervise, unless that is our parent already.
 begin() {
-	local parent=
+	begin_pass '' "$@"
+}
+
+# begin_pass KIND DRIVER ARGUMENT...: the same for a Pass, which ends here if the Command limit is reached.
+begin_pass() {
+	local pass="$1" parent=
+	shift
 	unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_COMMON_DIR GIT_NAMESPACE
 	export NIGHTSHIFT_HOME
 	run=${NIGHTSHIFT_RUN:-}
@@ -12,7 +18,7 @@ begin() {
 			echo "nightshift: the toolkit is not built: run make build in $NIGHTSHIFT_HOME" >&2
 			exit 2
 		}
-		exec "$NIGHTSHIFT_HOME/bin/supervise" run -- sh "$@"
+		exec "$NIGHTSHIFT_HOME/bin/supervise" run ${pass:+--pass "$pass"} -- sh "$@"
 	fi
 	why=$run/why
 }
@@ -74,14 +80,41 @@ finish() {
 	if test -f "$run/record"; then
 		aside record stop --status "$status" --why "$why" || cat "$why.aside" >&2
 		aside notify || cat "$why.aside" >&2
+	elif test -f "$run/pass" && test -d "$run/settings"; then
+		# A Pass that found nothing to do leaves no record, only the fact that it fired.
+		aside record fired -- "$(headline "$run/pass")" "$(reason)" || cat "$why.aside" >&2
+		test "$status" = 4 || cat "$why" >&2
 	else
 		cat "$why" >&2
 	fi
-	exit $((status == 4 ? 0 : status))
+	# Only a parent needs to tell an orderly stop from a job done.
+	is_child || test "$status" != 4 || status=0
+	exit "$status"
+}
+
+reason() {
+	sed -n '1s/^\(nightshift: \)\{0,1\}//p' "$why"
+}
+
+is_child() {
+	test -f "$run/parent"
+}
+
+# start_child NAME DRIVER ARGUMENT...
+start_child() {
+	local name="$1" driver="$2"
+	shift 2
+	helper supervise start "$name" -- sh "$NIGHTSHIFT_HOME/loop/$driver.sh" "$@"
+}
+
+# wait_child: wait for one to end, and set $child and $child_status.
+wait_child() {
+	child=$(helper supervise wait) || return
+	child_status=${child#* } child=${child% *}
 }
 
 notify() {
-	test -n "$NOTIFY_CMD" || return 0
+	test -n "$NOTIFY_CMD" && ! is_child || return 0
 	helper report morning --command "$NIGHTSHIFT_COMMAND" >"$run/morning" &&
 		gate redact <"$run/morning" >"$run/notice" || return
 	session run --role notify --dir "$checkout" --timeout 2m --stdin "$run/notice" \

@@ -20,7 +20,7 @@ block() {
 	local job="$1" reason standing
 	reason=$(headline "$job/failure.md")
 	knows "$job" screened || screen "$job" || return
-	if knows "$job" withheld; then
+	if knows "$job" withheld || knows "$job" discreet; then
 		standing=$(keep "$job" "$(fact "$job" head)") && learn "$job" kept "$standing" || return
 	fi
 	# GitHub opens no pull request without a commit.
@@ -31,7 +31,7 @@ block() {
 	fi
 	learn "$job" safe "$standing" && lease fail "$job" && publish "$job" land:blocked &&
 		drop_branch "$job" && record blocked --job "$job" -- "$reason" || return
-	learn "$job" setback ''
+	learn "$job" setback blocked
 	halt 1 "$(fact "$job" name) is blocked" "the evidence is in $(fact "$job" url)"
 }
 

@@ -15,7 +15,7 @@ pass_gate() {
 		purpose=$(fact "$job" owed)
 		base_is_green "$job" && generate "$job" "${purpose:-gate}" && merge_base "$job" || return
 	done
-	lease pass "$job" && drop_branch "$job"
+	learn "$job" safe "$(fact "$job" head)" && lease pass "$job" && drop_branch "$job"
 }
 
 judge() {
@@ -41,7 +41,7 @@ judge() {
 	untampered "$job" || return
 
 	test "$(fact "$job" reviewed)" = "$(fact "$job" head)" && return
-	review "$job" && untampered "$job"
+	review_work "$job" && untampered "$job"
 }
 
 # screen JOB: the loop's own check. Nothing is pushed that it has not seen.
@@ -57,7 +57,7 @@ screen() {
 	verdict=$(gate judge --dir "$dir" --base "$base" --head "$head" ${pushed:+--pushed "$pushed"} \
 		--brief "$job/brief.md" --out "$job/gate.md")
 	case $verdict in
-	clean | breach) learn "$job" screened "$verdict" safe "$head" ;;
+	clean | breach) learn "$job" screened "$verdict" && { knows "$job" discreet || learn "$job" safe "$head"; } ;;
 	withhold) verdict=$(keep "$job" "$head") && learn "$job" screened withhold withheld yes kept "$verdict" ;;
 	*) return 3 ;;
 	esac

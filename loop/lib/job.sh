@@ -2,6 +2,9 @@
 #
 # Whoever makes the job gives these facts:
 #   id name title     3, "task 3", and its heading
+#   type link         what kind of job it is; the URL of its issue, whose number is the fact issue
+#   reviews merges    the roles that review it; whether it may merge
+#   repairs discreet  the sessions that its delivery may use; that nothing unfinished may be published
 #   branch subject    the branch, and the title of its pull request
 #   marker source     the first line of that pull request, and a phrase for where the job came from
 #   base tip pushed   the base that the work is judged against; the base and the branch on GitHub
@@ -76,18 +79,27 @@ next_name() {
 	echo "$2-$n"
 }
 
-# open_job DRAFT WORKTREE: give a described job its run directory, and print nothing; $run/job names it.
+# open_job DRAFT [WORKTREE]: give a described job its run directory, which $run/job then names, and a worktree.
 open_job() {
-	local draft="$1" job
-	record job --id "$(fact "$draft" id)" --name "$(fact "$draft" name)" --title "$(fact "$draft" title)" || return
+	local draft="$1" worktree="${2:-}" job
+	test -n "$worktree" || worktree=$(forge claim-worktree "$(fact "$draft" branch)") || return
+	record job --id "$(fact "$draft" id)" --name "$(fact "$draft" name)" --title "$(fact "$draft" title)" \
+		--type "$(fact "$draft" type)" --url "$(fact "$draft" link)" || return
 	IFS= read -r job <"$run/job"
-	try cp -R "$draft/." "$job" && learn "$job" worktree "$WORKTREE/$2"
+	try cp -R "$draft/." "$job" && learn "$job" worktree "$WORKTREE/$worktree"
 }
 
 stage() {
 	local job="$1"
 	shift
-	record stage --job "$job" -- "$@"
+	record stage --job "$job" "$@"
+}
+
+# mark JOB KIND ARGUMENT...: see `record mark --help`.
+mark() {
+	local job="$1"
+	shift
+	record mark --job "$job" "$@"
 }
 
 note() {

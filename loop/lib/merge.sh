@@ -7,6 +7,23 @@ watch_ci() {
 	stage "$job" ci && forge ci-wait "$job" $rerun >>"$job/merge.log"
 }
 
+# hear_people JOB: an issue's pull request is neither ready nor merged while a comment is unanswered.
+hear_people() {
+	! knows "$1" issue || forge comments "$1" listen
+}
+
+# may_merge JOB: otherwise it is ready for review.
+may_merge() {
+	local job="$1"
+	if ! knows "$job" issue; then
+		! knows "$job" awaits ||
+			halt 4 "pull request #$(fact "$job" pr) is green and waits for a review" "approve $(fact "$job" url), and the next start merges it"
+		return
+	fi
+	knows "$job" merges && ! knows "$job" awaits && { ! knows "$job" doubted || knows "$job" approved; } && return
+	setback "$job" ready
+}
+
 merge() {
 	local job="$1" status
 	stage "$job" merge || return
@@ -15,7 +32,7 @@ merge() {
 		return
 	fi
 	# GitHub can pin the head of a merge but not its base, so merges take turns.
-	lease take-turn || return
+	lease take-turn "merge/$BASE" || return
 	merge_in_turn "$job" && return
 	status=$?
 	aside lease leave-turn

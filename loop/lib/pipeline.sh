@@ -3,17 +3,20 @@
 # A step that returns 1 may name a setback, which is answered here:
 #   moved    the base or the branch moved: catch up and go through the steps again
 #   red      CI failed: a repair is owed, if the job has one for that
+#   feedback people commented: the same
+#   ready    it is green, and the rest is a person's to do
 #   failed   no repair is left: block
 #   spent    no money is left: block
 #   merged   someone else merged it
+# Any other, such as `base` or `question`, is left to the driver.
 
-# land_job JOB
+# land_job JOB: after start_job. With status 0 it has landed, or else the fact `setback` is `ready`.
 land_job() {
 	local job="$1" status moves=0
-	start_job "$job" || return
 	while :; do
 		learn "$job" setback '' &&
-			catch_up "$job" && pass_gate "$job" && deliver "$job" && watch_ci "$job" && merge "$job"
+			catch_up "$job" && pass_gate "$job" && deliver "$job" &&
+			watch_ci "$job" && hear_people "$job" && may_merge "$job" && merge "$job"
 		status=$?
 		case $status:$(fact "$job" setback) in
 		1:failed | 1:spent)
@@ -30,9 +33,9 @@ land_job() {
 			landed "$job" theirs
 			return
 			;;
-		1:red)
-			learn "$job" owed ci || return
-			;;
+		1:ready) return 0 ;;
+		1:red) learn "$job" owed ci || return ;;
+		1:feedback) learn "$job" owed feedback || return ;;
 		1:moved)
 			refetch "$job" || return
 			if knows "$job" landing; then
@@ -57,7 +60,7 @@ start_job() {
 	if knows "$job" asked || knows "$job" afresh; then
 		answer_retry "$job" || return
 	fi
-	! knows "$job" thread || forge comments "$job" || return
+	! knows "$job" thread && ! knows "$job" issue || forge comments "$job" || return
 	head=$(work_says "$job" rev-parse -q --verify "refs/heads/$(fact "$job" branch)") ||
 		head=$(fact "$job" pushed)
 	learn "$job" head "${head:-$(fact "$job" base)}" round "$(lease round "$job" gate)"
@@ -68,5 +71,5 @@ put_away() {
 	local job="$1"
 	test "$(fact "$job" head)" != "$(fact "$job" pushed)" && has_work "$job" || return 0
 	knows "$job" screened || screen "$job" || return
-	! knows "$job" withheld && lease save "$job" && drop_branch "$job"
+	test "$(fact "$job" safe)" = "$(fact "$job" head)" && lease save "$job" && drop_branch "$job"
 }

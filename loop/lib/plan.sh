@@ -1,5 +1,11 @@
 # What joins a plan to the pipeline.
 
+# open_night DRIVER
+open_night() {
+	: >"$run/night"
+	open_command "$1" && switch_is_on
+}
+
 # reserve_plan: one night at a time works on a plan, on any machine.
 reserve_plan() {
 	reservation=$(helper plan-state name) && lease take "$reservation"
@@ -24,5 +30,5 @@ ask_for_help() {
 # land_task: take the chosen task through the pipeline. A plan's tasks share one worktree.
 land_task() {
 	local job
-	open_job "$run/task" "$reservation" && IFS= read -r job <"$run/job" && land_job "$job"
+	open_job "$run/task" "$reservation" && IFS= read -r job <"$run/job" && start_job "$job" && land_job "$job"
 }

@@ -3,9 +3,8 @@
 # snapshot OPTION...: settle the settings, and read those that the shell uses.
 snapshot() {
 	helper settings snapshot --out "$run/settings" --checkout "$checkout" --repo "$repo" "$@" || return
-	PLAN=$(setting PLAN) BASE=$(setting BASE) MAX=$(setting MAX) DEADLINE_AT=$(setting DEADLINE_AT)
+	BASE=$(setting BASE) DEADLINE_AT=$(setting DEADLINE_AT)
 	WORKTREE=$(setting WORKTREE) STATE_DIR=$(setting STATE_DIR)
-	HARNESS=$(setting HARNESS) SKEPTIC_HARNESS=$(setting SKEPTIC_HARNESS)
 	GEN_BUDGET=$(setting GEN_BUDGET) GEN_TIMEOUT=$(setting GEN_TIMEOUT)
 	SKEPTIC_BUDGET=$(setting SKEPTIC_BUDGET) SKEPTIC_TIMEOUT=$(setting SKEPTIC_TIMEOUT)
 	CHECK_CMD=$(setting CHECK_CMD) CHECK_TIMEOUT=$(setting CHECK_TIMEOUT)
@@ -67,20 +66,30 @@ open_repository() {
 open_command() {
 	local status
 	find_repository || return
+	is_child || echo "$repo" >"$run/slot"
 	on_terminal || unattended
 	fetch_settings
 	status=$?
-	echo "$DEADLINE_AT" >"$run/deadline"
-	if test "$status" != 0; then
-		aside record open --driver "$1" --repo "$repo"
+	test "$status" = 0 || {
+		aside open_record "$1" || :
 		return "$status"
-	fi
-	record open --driver "$1" --repo "$repo" || return
-	unattended
-	config_is_pushed && return
+	}
+	open_record "$1" || return
+	is_child || config_is_pushed && return
 	# Someone at a terminal has most likely just edited it, and expects the edit to count.
 	on_terminal && return 1
 	record note "the checkout's loop/config differs from the one on $BASE, which is the one that counts"
+}
+
+# open_record DRIVER
+open_record() {
+	set_deadline && unattended && record open --driver "$1" --repo "$repo" || return
+	! test -f "$run/pass" || record fired "$1"
+}
+
+# A child has its parent's.
+set_deadline() {
+	is_child || echo "$DEADLINE_AT" >"$run/deadline"
 }
 
 config_is_pushed() {
@@ -92,16 +101,18 @@ config_is_pushed() {
 			"only the one on GitHub counts: commit and push yours, or pull"
 }
 
-# switch_is_on: read LANDING_STATE.
+# switch_is_on: LANDING_STATE is run, or passes, which lets everything work but a night.
 switch_is_on() {
 	local state
 	state=$(forge switch) || return
-	test "$state" = run || halt 4 frozen "\`nightshift run\` lets the next night work"
+	test "$state" = run && return
+	test "$state" = passes && ! test -f "$run/night" && return
+	halt 4 frozen "\`nightshift run\` turns the switch on"
 }
 
 # read_rules: find out, before any money is spent, whether anything could merge.
 read_rules() {
-	forge rules >"$run/method"
+	forge rules "$@" >"$run/method"
 }
 
 uses_queue() {

@@ -40,10 +40,6 @@ prepare() {
 	learn "$job" prepared "$commit"
 }
 
-restore_config() {
-	try cp "$run/gitconfig" "$clone/config"
-}
-
 # What the base's own set-up leaves untracked is no part of any task, and must not be cleaned away.
 ignore_setup_output() {
 	try mkdir -p "$clone/info" && : >"$clone/info/exclude" &&
@@ -64,13 +60,14 @@ verify() {
 base_is_green() {
 	local job="$1" base status
 	base=$(fact "$job" base)
-	test -e "$run/green/$base" && return
+	test -e "$run/green/$base" || test "$(fact "$job" type)" = base-fix && return
 	: >"$job/excerpt.md"
 	verify "$job" "$base" base "$(next_name "$job" base .log).log"
 	status=$?
 	if test "$status" = 1 && test -s "$job/excerpt.md"; then
 		halt 1 "$BASE is red: $(headline "$job/excerpt.md")" "no task is to blame; mend $BASE, starting from $(fact "$job" log)"
-		setback "$job" ''
+		aside cp "$job/excerpt.md" "$job/failure.md"
+		setback "$job" base
 		return
 	fi
 	test "$status" = 0 || return "$status"

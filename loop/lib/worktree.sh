@@ -96,6 +96,11 @@ drop_branch() {
 	work "$1" update-ref -d "refs/heads/$(fact "$1" branch)"
 }
 
+restore_config() {
+	# In one step, because other jobs are reading it.
+	try cp "$run/gitconfig" "$clone/config.$$" && try mv -f "$clone/config.$$" "$clone/config"
+}
+
 # undo_tampering JOB [usual]: put git's configuration back after running code that is not ours. A
 # change is a breach, unless the base's own set-up or verifier makes it too, which `usual` says.
 undo_tampering() {
@@ -108,7 +113,7 @@ undo_tampering() {
 	fi
 	cmp -s "$run/gitconfig" "$clone/config" && return
 	git -C / config --file "$clone/config" --list >"$run/config.now" 2>/dev/null || echo "the whole file" >"$run/config.now"
-	try rm -f "$clone/config" "$clone/config.lock" && try cp "$run/gitconfig" "$clone/config" &&
+	try rm -f "$clone/config.lock" && restore_config &&
 		try git -C / config --file "$run/gitconfig" --list >>"$run/config.now" || return
 	sort "$run/config.now" | uniq -u >"$run/config.changed"
 	test "${2:-}" = usual && cat "$run/config.changed" >>"$run/config.usual"

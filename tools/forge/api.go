@@ -96,12 +96,16 @@ func landingState(ctx context.Context, client *github.Client, args []string) err
 func rules(args []string) error {
 	flags := cli.NewFlags("forge rules [--base BRANCH]\n\nPrints merge, squash, rebase or queue.")
 	base := flags.String("base", cmp.Or(command.Setting("BASE"), "main"), "the `branch` to merge into")
+	unmerged := flags.Bool("no-merge", false, "only ask whether a pull request can be opened")
 	return facts(flags, args, 0, func(ctx context.Context, client *github.Client, _ []string) (any, string, error) {
 		rules, err := client.Rules(ctx, *base)
 		if err != nil {
 			return nil, "", err
 		}
 		method, err := rules.Method(*base, command.Setting("MERGE_METHOD"))
+		if *unmerged {
+			err = rules.Writable()
+		}
 		if rules.Queue {
 			method = "queue"
 		}
@@ -120,7 +124,7 @@ func hasCI(context.Context, []string) error {
 func pullState(args []string) error {
 	flags := cli.NewFlags("forge pr-state NUMBER\n\nPrints open, draft, closed or merged.")
 	return facts(flags, args, 1, func(ctx context.Context, client *github.Client, args []string) (any, string, error) {
-		number, err := pullNumber(args[0])
+		number, err := numbered(args[0])
 		if err != nil {
 			return nil, "", err
 		}
@@ -132,16 +136,16 @@ func pullState(args []string) error {
 	})
 }
 
-func pullNumber(text string) (int, error) {
+func numbered(text string) (int, error) {
 	number, err := strconv.Atoi(text)
 	if err != nil {
-		return 0, cli.Errorf(cli.BadInput, "%q is not the number of a pull request", text)
+		return 0, cli.Errorf(cli.BadInput, "%q is not the number of a pull request or an issue", text)
 	}
 	return number, nil
 }
 
 func label(ctx context.Context, client *github.Client, args []string) error {
-	number, err1 := pullNumber(args[0])
+	number, err1 := numbered(args[0])
 	rules, err2 := forge.KeptRules()
 	if err := cmp.Or(err1, err2); err != nil {
 		return err
@@ -150,7 +154,7 @@ func label(ctx context.Context, client *github.Client, args []string) error {
 }
 
 func unlabel(ctx context.Context, client *github.Client, args []string) error {
-	number, err := pullNumber(args[0])
+	number, err := numbered(args[0])
 	for i := 1; err == nil && i < len(args); i++ {
 		err = client.RemoveLabel(ctx, number, args[i])
 	}
@@ -158,14 +162,16 @@ func unlabel(ctx context.Context, client *github.Client, args []string) error {
 }
 
 func closePull(ctx context.Context, client *github.Client, args []string) error {
-	number, err := pullNumber(args[0])
+	number, err := numbered(args[0])
 	if err != nil {
 		return err
 	}
 	return client.EditPull(ctx, number, github.Vars{"state": "closed"})
 }
 
-func comments(ctx context.Context, j forge.Job, _ []string) error { return j.Comments(ctx) }
+func comments(ctx context.Context, j forge.Job, args []string) error {
+	return j.Comments(ctx, len(args) > 0)
+}
 
 func publish(ctx context.Context, j forge.Job, args []string) error { return j.Publish(ctx, args[0]) }
 

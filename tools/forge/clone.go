@@ -66,3 +66,9 @@ func fetch(ctx context.Context, c *clone.Clone, args []string) error {
 	}
 	return j.Learn(facts)
 }
+
+func claimWorktree(ctx context.Context, c *clone.Clone, args []string) error {
+	name, err := c.ClaimWorktree(ctx, args[0])
+	fmt.Println(name)
+	return err
+}

@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/command"
 	"nightshift/tools/internal/job"
 	"nightshift/tools/internal/lease"
 )
@@ -18,13 +17,15 @@ func main() {
 		verb("take NAME", "reserve some work for this Command", 1, 1, func(c call) error { return c.Take(c.ctx, c.args[0]) }),
 		verb("renew", "extend every reservation", 0, 0, func(c call) error { return c.Renew(c.ctx) }),
 		verb("release [outage]", "give every reservation back", 0, 1, func(c call) error { return c.Release(c.ctx, len(c.args) == 0) }),
-		verb("take-turn", "wait for the turn to merge into the base", 0, 0, func(c call) error { return c.TakeTurn(c.ctx, command.Setting("BASE")) }),
+		verb("take-turn NAME", "wait for a turn, such as the one to merge into a branch", 1, 1, func(c call) error { return c.TakeTurn(c.ctx, c.args[0]) }),
+		verb("daily", "succeed if today's cap on Passes has room for a session", 0, 0, func(c call) error { return c.DayHasRoom(c.ctx) }),
+		verb("rest JOB", "end the job's run, keeping only its pass", 1, 1, func(c call) error { c.Rest(c.job()); return nil }),
 		verb("leave-turn", "let others merge", 0, 0, func(c call) error { return c.LeaveTurn(c.ctx) }),
 		verb("save JOB", "push the record and the job's branch together", 1, 1, func(c call) error { return c.Save(c.ctx, c.job()) }),
 		verb("passed JOB", "succeed if the job's head has passed the gate", 1, 1, passed),
 		verb("pass JOB", "note that it has, and save", 1, 1, func(c call) error { return c.Pass(c.ctx, c.job()) }),
 		verb("fail JOB", "note that it has not, and save", 1, 1, func(c call) error { return c.Fail(c.ctx, c.job()) }),
-		verb("round JOB gate|ci|conflict", "print the next round; fail if none is left for that purpose", 2, 2, round),
+		verb("round JOB PURPOSE", "print the next round; fail if none is left for that purpose", 2, 2, round),
 		verb("spend JOB CAP KEEP", "count a session's cap as spent, save, and print the cap", 3, 3, spend),
 		verb("settle JOB DOLLARS|none|unknown [PURPOSE]", "count the real cost, and the round", 2, 3, settle),
 		verb("restart JOB", "give the job new rounds and a new budget", 1, 1, func(c call) error { return c.Restart(c.ctx, c.job()) }),
@@ -58,7 +59,7 @@ func setback(j job.Dir, err error) error {
 	case errors.Is(err, lease.ErrMoved):
 		return j.Setback(job.Moved, err)
 	case errors.Is(err, lease.ErrSpent):
-		return j.Fail(job.Spent, fmt.Sprintf("%v\n\nAll of its sessions together may cost $%s.\n", err, command.Setting("TASK_BUDGET")))
+		return j.Fail(job.Spent, fmt.Sprintf("%v\n\nAll of its sessions together may cost $%.2f.\n", err, lease.Budget(j)))
 	case isDeclined:
 		return errors.Join(j.Fail(job.Failed, declined.Error()), j.Learn(map[string]string{"withheld": "yes", "safe": ""}))
 	}
@@ -100,6 +101,6 @@ func settle(c call) error {
 	if err != nil && c.args[1] != "none" {
 		cost = c.Charge
 	}
-	c.Settle(c.job(), cost, append(c.args, "")[2])
+	c.Settle(c.ctx, c.job(), cost, append(c.args, "")[2])
 	return nil
 }

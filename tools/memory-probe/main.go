@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
+
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/footprint"
-	"os"
 )
 
 const usage = `memory-probe [--budget MIB] [--json] -- COMMAND [ARGUMENT...]

@@ -4,13 +4,14 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/quality"
 	"nightshift/tools/internal/quality/judge"
 	"nightshift/tools/internal/quality/measure"
-	"os"
-	"os/signal"
-	"syscall"
 )
 
 func main() {

@@ -79,7 +79,7 @@ func snapshot(args []string) error {
 	var from settings.Sources
 	flags := cli.NewFlags(`settings snapshot --out DIR --checkout DIR --repo HOST/OWNER/NAME [FLAG...]
 
-Write one file for each setting, checked and in its normal form, and also TASK_BUDGET and DEADLINE_AT.`)
+Write one file for each setting, checked and in its normal form, and also DEADLINE_AT.`)
 	out := flags.String("out", "", "the `DIR` to write into")
 	flags.StringVar(&from.Checkout, "checkout", "", "the `DIR` that relative paths start from")
 	flags.StringVar(&from.Repo, "repo", "", "the repository, as `HOST/OWNER/NAME`")

@@ -4,12 +4,13 @@ package main
 import (
 	"fmt"
 	"log"
-	"nightshift/tools/internal/bench"
-	"nightshift/tools/internal/footprint/ballast"
 	"os/exec"
 	"strconv"
 	"strings"
 	"time"
+
+	"nightshift/tools/internal/bench"
+	"nightshift/tools/internal/footprint/ballast"
 )
 
 const (

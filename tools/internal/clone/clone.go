@@ -63,6 +63,22 @@ func (c *Clone) Signed(repo git.Repo) (git.Repo, error) {
 	return repo, err
 }
 
+// View is a repository with the clone's objects and refs, but none of its configuration. Fetches and
+// pushes run there, because they may come while some session has the clone in its hands.
+func (c *Clone) View() (git.Repo, error) {
+	dir := command.Path("view.git")
+	view := git.Repo{Dir: dir, Env: []string{"GIT_DIR=" + dir}, Config: [][2]string{{"user.name", "nightshift"}, {"user.email", "nightshift@localhost"}}}
+	if target, _ := os.Readlink(filepath.Join(dir, "objects")); target == filepath.Join(c.Dir, "objects") {
+		return view, nil
+	}
+	err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700), os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/-\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, "config"), []byte("[core]\n\tbare = true\n"), 0o600))
+	for _, name := range []string{"refs", "packed-refs", "objects"} {
+		err = errors.Join(err, os.Symlink(filepath.Join(c.Dir, name), filepath.Join(dir, name)))
+	}
+	return view, err
+}
+
 // Transfer runs a git command that talks to GitHub and is safe to repeat.
 func (c *Clone) Transfer(ctx context.Context, in git.Repo, args ...string) (out string, err error) {
 	if in, err = c.Signed(in); err != nil {
@@ -125,7 +141,8 @@ func Mirror(pattern string) string { return "+" + pattern + ":" + pattern }
 // Fetch makes our copies agree with GitHub, whatever a session did to them.
 func (c *Clone) Fetch(ctx context.Context, refspecs ...string) error {
 	return c.Locked(ctx, func() error {
-		if err := c.configure(); err != nil {
+		view, err := c.View()
+		if err != nil {
 			return err
 		}
 		// Only a holder of the lock writes these refs, so a lock file among them is a killed process's.
@@ -137,14 +154,18 @@ func (c *Clone) Fetch(ctx context.Context, refspecs ...string) error {
 				return err
 			})
 		}
-		_, err := c.Transfer(ctx, c.Repo, append([]string{"fetch", "-q", "--prune", "--no-write-fetch-head", "--no-recurse-submodules", Remote}, refspecs...)...)
+		_, err = c.Transfer(ctx, view, append([]string{"fetch", "-q", "--prune", "--no-auto-gc", "--no-write-fetch-head", "--no-recurse-submodules", Remote}, refspecs...)...)
 		return err
 	})
 }
 
 // DefaultBranch asks GitHub.
 func (c *Clone) DefaultBranch(ctx context.Context) (string, error) {
-	out, err := c.Transfer(ctx, c.Repo, "ls-remote", "--symref", Remote, "HEAD")
+	view, err := c.View()
+	if err != nil {
+		return "", err
+	}
+	out, err := c.Transfer(ctx, view, "ls-remote", "--symref", Remote, "HEAD")
 	if err != nil {
 		return "", err
 	}

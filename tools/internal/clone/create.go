@@ -91,7 +91,7 @@ func (c *Clone) Create(ctx context.Context, checkout string) error {
 	})
 }
 
-// configure undoes any change to the configuration. It comes before every use of the token in the clone.
+// configure undoes any change to the configuration. It comes before every use of the token outside the View.
 func (c *Clone) configure() error {
 	want, err := os.ReadFile(command.Path(configFile))
 	if err != nil {

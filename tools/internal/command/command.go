@@ -23,6 +23,9 @@ const (
 	AliveLock    = "alive"    // locked while supervise lives
 	StopFile     = "stop"     // says why the Command must stop in order
 	DeadlineFile = "deadline" // Unix seconds
+	ParentFile   = "parent"   // the scratch folder of the Command that started this one
+	SlotFile     = "slot"     // the repository, if the Command counts toward its Command limit
+	PassFile     = "pass"     // the kind of Pass, if it is one
 	SettingsDir  = "settings" // one file for each setting
 	LeaseFile    = "lease"    // there while the Command holds a reservation
 )
@@ -43,12 +46,23 @@ func Dir() string { return os.Getenv("NIGHTSHIFT_RUN") }
 func Path(names ...string) string { return filepath.Join(Dir(), filepath.Join(names...)) }
 
 // Read gives a file of the scratch folder without its last newline, or "" if there is none.
-func Read(names ...string) string {
-	if Dir() == "" {
+func Read(names ...string) string { return ReadIn(Dir(), names...) }
+
+// ReadIn is Read for any Command's scratch folder.
+func ReadIn(dir string, names ...string) string {
+	if dir == "" {
 		return ""
 	}
-	text, _ := os.ReadFile(Path(names...))
+	text, _ := os.ReadFile(filepath.Join(dir, filepath.Join(names...)))
 	return strings.TrimSuffix(string(text), "\n")
+}
+
+// Family gives the scratch folders of this Command and of those that started it, nearest first.
+func Family() (dirs []string) {
+	for dir := Dir(); dir != ""; dir = ReadIn(dir, ParentFile) {
+		dirs = append(dirs, dir)
+	}
+	return dirs
 }
 
 // Setting gives a value from the Command's snapshot, already checked and in its normal form.
@@ -73,14 +87,13 @@ func Alive(dir string) bool {
 
 // Going is nil while the Command may start more work, and otherwise says why not.
 func Going() error {
-	if Dir() == "" {
-		return nil
-	}
-	if !Alive(Dir()) {
-		return ErrOrphaned
-	}
-	if why := Read(StopFile); why != "" {
-		return cli.Errorf(cli.Stop, "%s", why).Hint("the next start carries on from here")
+	for _, dir := range Family() {
+		if !Alive(dir) {
+			return ErrOrphaned
+		}
+		if why := ReadIn(dir, StopFile); why != "" {
+			return cli.Errorf(cli.Stop, "%s", why).Hint("the next start carries on from here")
+		}
 	}
 	if end := Deadline(); !end.IsZero() && !time.Now().Before(end) {
 		return cli.Errorf(cli.Stop, "the deadline has passed").Hint("the next start carries on from here")

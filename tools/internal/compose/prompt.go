@@ -20,6 +20,8 @@ import (
 // inlineDiff is the size in bytes above which the skeptic gets the diff by file.
 const inlineDiff = 100_000
 
+const promptLimit = 1 << 20
+
 type prompt struct {
 	Rules, Brief, Comments, Base string
 	Verifier, Failure, Diff      string
@@ -32,30 +34,62 @@ type part struct {
 	Bytes        int
 }
 
-// newPrompt takes the rules from the base, where a task cannot change them, or else from the toolkit.
-func newPrompt(ctx context.Context, clone git.Repo, j job.Dir, rules string) (prompt, error) {
-	text, found, err := clone.File(ctx, j.Fact("base"), rules)
-	if err != nil {
-		return prompt{}, err
+// rules joins files from the base, where a job cannot change them, or else from the toolkit.
+func rules(ctx context.Context, clone git.Repo, j job.Dir, paths ...string) (string, error) {
+	var all []string
+	for _, path := range paths {
+		text, found, err := clone.File(ctx, j.Fact("base"), path)
+		switch {
+		case err != nil:
+		case found:
+			text, err = textfile.Decode(path, []byte(text))
+		default:
+			text, err = textfile.Read(home(path), promptLimit)
+		}
+		if err != nil {
+			return "", err
+		}
+		all = append(all, strings.TrimSpace(text))
 	}
-	if found {
-		text, err = textfile.Decode(rules, []byte(text))
+	return strings.Join(all, "\n\n"), nil
+}
+
+func rolePrompt(role string) string { return "loop/prompts/" + role + ".md" }
+
+func newPrompt(ctx context.Context, clone git.Repo, j job.Dir, paths ...string) (prompt, error) {
+	text, err := rules(ctx, clone, j, paths...)
+	return prompt{Rules: text, Brief: read(j, "brief.md"), Comments: read(j, "comments.md"), Base: j.Fact("base")}, err
+}
+
+// Ask writes the prompt of a Pass's session: the role's, or the file that the fact rules names, and then the brief.
+func Ask(ctx context.Context, clone git.Repo, j job.Dir, role, out string) (err error) {
+	var text string
+	if path := j.Fact("rules"); path != "" {
+		text, err = textfile.Read(path, promptLimit)
 	} else {
-		text, err = textfile.Read(home(rules), 1<<20)
+		text, err = rules(ctx, clone, j, rolePrompt(role))
 	}
-	return prompt{Rules: strings.TrimSpace(text), Brief: read(j, "brief.md"), Comments: read(j, "comments.md"), Base: j.Fact("base")}, err
+	return cmp.Or(err, os.WriteFile(out, []byte(strings.TrimSpace(text+"\n\n"+read(j, "brief.md"))+"\n"), 0o600))
 }
 
 // Generator writes the prompt of a session that does or repairs the work.
 func Generator(ctx context.Context, clone git.Repo, j job.Dir, out string) error {
-	p, err := newPrompt(ctx, clone, j, "loop/PROMPT.md")
+	paths := []string{"loop/PROMPT.md"}
+	if j.Fact("issue") != "" {
+		paths = append(paths, rolePrompt("ticket"))
+	}
+	p, err := newPrompt(ctx, clone, j, paths...)
 	p.Verifier, p.Failure, p.Withheld = command.Setting("CHECK_CMD"), read(j, "failure.md"), j.Fact("withheld") != ""
 	return cmp.Or(err, render("generator", p, out))
 }
 
-// Skeptic writes the prompt of a review, and the diff into the folder diffs.
-func Skeptic(ctx context.Context, clone git.Repo, j job.Dir, out, diffs string) error {
-	p, err := newPrompt(ctx, clone, j, "loop/SKEPTIC.md")
+// Review writes the prompt of a review, and a large diff into the folder diffs.
+func Review(ctx context.Context, clone git.Repo, j job.Dir, role, out, diffs string) error {
+	paths := []string{rolePrompt(role), rolePrompt("findings")}
+	if role == "skeptic" {
+		paths = []string{"loop/SKEPTIC.md"}
+	}
+	p, err := newPrompt(ctx, clone, j, paths...)
 	if err != nil {
 		return err
 	}
@@ -72,7 +106,7 @@ func Skeptic(ctx context.Context, clone git.Repo, j job.Dir, out, diffs string) 
 	if err != nil {
 		return err
 	}
-	return cmp.Or(diff.Wait(), render("skeptic", p, out))
+	return cmp.Or(diff.Wait(), render("review", p, out))
 }
 
 // split gives a small diff whole, and writes a large one to a file for each path.

@@ -8,12 +8,13 @@ import (
 	"nightshift/tools/internal/command"
 	"nightshift/tools/internal/defuse"
 	"nightshift/tools/internal/job"
+	"nightshift/tools/internal/resume"
 	"nightshift/tools/internal/secrets"
 	"nightshift/tools/internal/verdict"
 )
 
 const (
-	pieceBytes = 12_000 // four of them stay under GitHub's 65,536 characters
+	pieceBytes = 11_000 // five of them stay under GitHub's 65,536 characters
 	titleRunes = 256
 	tailLines  = 40
 	columns    = 110 // GitHub does not wrap a code block
@@ -21,12 +22,19 @@ const (
 
 // Pull writes pull.md, the body of the job's pull request, for the label that it is to get.
 func Pull(j job.Dir, label string) error {
+	marker, _ := resume.ReadMarker(j.Fact("marker"))
+	marker.Seen = j.Fact("seen")
 	pull := struct {
-		Label, Marker, Source, Answers, Kept string
-		Failure, Report, Review, Check       string
+		Label, Marker, Source, Answers, Kept, Issue string
+		Failure, Report, Review, Check, Unaddressed string
+		Merges, Doubted                             bool
 	}{
-		Label: label, Marker: j.Fact("marker"), Source: j.Fact("source"), Answers: j.Fact("answers"),
-		Failure: wrap(public(read(j, "failure.md"))), Report: wrap(public(read(j, j.Fact("report")))), Review: wrap(public(read(j, j.Fact("review")))),
+		Label: label, Marker: marker.String(), Source: j.Fact("source"), Answers: j.Fact("answers"), Issue: j.Fact("issue"),
+		Failure: wrap(Public(read(j, "failure.md"))), Report: wrap(Public(read(j, j.Fact("report")))),
+		Merges: j.Fact("merges") != "", Doubted: j.Fact("doubted") != "", Unaddressed: wrap(Public(read(j, unaddressedFile))),
+	}
+	if j.Fact("reviews") == "skeptic" {
+		pull.Review = wrap(Public(read(j, j.Fact("review"))))
 	}
 	if name := j.Fact("check"); name != "" {
 		log, err := os.Open(j.Path(name))
@@ -38,11 +46,14 @@ func Pull(j job.Dir, label string) error {
 		if err != nil {
 			return err
 		}
-		pull.Check = public(tail)
+		pull.Check = Public(tail)
 	}
 	// What the sections below show anyway is not shown twice.
 	if headline, detail, _ := strings.Cut(pull.Failure, "\n\n"); strings.Contains(pull.Review+pull.Check, detail) {
 		pull.Failure = headline
+	}
+	if j.Fact("discreet") != "" {
+		pull.Failure, pull.Report, pull.Check = private, "", ""
 	}
 	if ref := j.Fact("kept"); ref != "" {
 		clone := command.Setting("WORKTREE") + "/clone.git"
@@ -51,15 +62,15 @@ func Pull(j job.Dir, label string) error {
 		}
 		pull.Kept = fmt.Sprintf("repository: %s\nref:        %s", clone, ref)
 	}
-	subject := []rune(secrets.Redact(j.Fact("subject")))
+	subject := []rune(defuse.Text(secrets.Redact(j.Fact("subject"))))
 	if err := j.Learn(map[string]string{"subject": string(subject[:min(len(subject), titleRunes)])}); err != nil {
 		return err
 	}
 	return render("pull", pull, j.Path("pull.md"))
 }
 
-// public makes text from a model or a log fit to publish. It is cut last, so that no secret is cut in two.
-func public(text string) string {
+// Public makes text from a model or a log fit to publish. It is cut last, so that no secret is cut in two.
+func Public(text string) string {
 	text = defuse.Text(secrets.Redact(text))
 	// A long run of backticks would need a fence as long.
 	text = strings.ReplaceAll(text, "``````````", "````` `````")

@@ -5,13 +5,14 @@ import (
 	"encoding/json"
 	"io"
 	"math/rand/v2"
-	"nightshift/tools/internal/footprint/ballast"
-	"nightshift/tools/internal/scripttest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"testing"
+
+	"nightshift/tools/internal/footprint/ballast"
+	"nightshift/tools/internal/scripttest"
 )
 
 const mib = 1 << 20

@@ -8,7 +8,6 @@ package footprint
 import (
 	"errors"
 	"io/fs"
-	"nightshift/tools/internal/cli"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -16,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"nightshift/tools/internal/cli"
 )
 
 // The statuses that a shell gives.

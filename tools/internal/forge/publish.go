@@ -1,7 +1,9 @@
 package forge
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -9,6 +11,7 @@ import (
 	"strings"
 
 	"nightshift/tools/internal/github"
+	"nightshift/tools/internal/job"
 )
 
 // Publish opens or updates the job's pull request with the title and body that compose wrote, and
@@ -56,10 +59,12 @@ func (j Job) Publish(ctx context.Context, label string) error {
 	return nil
 }
 
-// Label adds one of our labels. With any but land, the labels that a person answers with are created too.
+// Label adds one of our labels. The labels that a person answers it with are created too.
 func Label(ctx context.Context, client *github.Client, rules github.Rules, number int, label string) error {
 	needed := []string{label}
-	if label != github.Land {
+	if label == github.Failed || label == github.NeedsInfo {
+		needed = append(needed, github.Ready)
+	} else if strings.HasPrefix(label, github.Land+":") {
 		needed = []string{github.Blocked, github.Retry, github.Fresh, github.Skip}
 	}
 	for _, name := range needed {
@@ -77,15 +82,31 @@ func Label(ctx context.Context, client *github.Client, rules github.Rules, numbe
 	return client.AddLabels(ctx, number, label)
 }
 
-// Comments saves what people who can write said on the job's pull request.
-func (j Job) Comments(ctx context.Context) error {
-	comments, err := j.GitHub.Comments(ctx, j.Number("thread"))
+// Comments saves what people who can write said on the job's issue and pull request, and notes the
+// facts heard and approved. With listen, a comment that no session has answered is a setback.
+func (j Job) Comments(ctx context.Context, listen bool) (err error) {
+	var onIssue, onPull []github.Comment
+	if number := j.Number("issue"); number != 0 {
+		onIssue, err = j.GitHub.IssueComments(ctx, number)
+	}
+	if number := cmp.Or(j.Number("pr"), j.Number("thread")); number != 0 && err == nil {
+		onPull, err = j.GitHub.Comments(ctx, number)
+	}
 	if err != nil {
 		return err
 	}
 	var text strings.Builder
-	for _, c := range comments {
-		fmt.Fprintf(&text, "%s:\n%s\n\n", strings.TrimSpace(c.Author.Login+" "+c.Where), strings.TrimSpace(c.Body))
+	for _, c := range slices.Concat(onIssue, onPull) {
+		if c.Body != "" {
+			fmt.Fprintf(&text, "%s:\n%s\n\n", strings.TrimSpace(c.Author.Login+" "+c.Where), strings.TrimSpace(c.Body))
+		}
 	}
-	return os.WriteFile(j.Path("comments.md"), []byte(text.String()), 0o600)
+	facts := map[string]string{"heard": github.Heard(onPull), "approved": job.Yes(github.Approved(onPull, j.Fact("pushed")))}
+	if err := errors.Join(j.Learn(facts), os.WriteFile(j.Path("comments.md"), []byte(text.String()), 0o600)); err != nil {
+		return err
+	}
+	if listen && j.Fact("pr") != "" && facts["heard"] > j.Fact("seen") {
+		return j.Fail(job.Feedback, "people have commented on the pull request\n\nDo what their latest comments ask, or say in your report why not.\n")
+	}
+	return nil
 }

@@ -91,6 +91,9 @@ func Policy(rules github.Rules) ci.Policy {
 func (j Job) WaitForCI(ctx context.Context, rerun bool) error {
 	policy := Policy(j.Rules)
 	limit, grace := command.Duration("MERGE_TIMEOUT", 0), command.Duration("REGISTER_TIMEOUT", 0)
+	if err := j.Learn(map[string]string{"awaits": ""}); err != nil {
+		return err
+	}
 	start := wallNow()
 	registering := start
 	var pause backoff
@@ -123,7 +126,7 @@ func (j Job) WaitForCI(ctx context.Context, rerun bool) error {
 				return err
 			}
 		case verdict.Colour == ci.Red:
-			return j.red(ctx, verdict.Failed)
+			return j.red(ctx, policy, verdict.Failed)
 		case verdict.Colour == ci.Silent:
 			return cli.Errorf(cli.Unknown, "no check passed on pull request #%d within %s", sight.Number, grace).
 				Hint("add a workflow that runs on pull requests, or set EXPECTED_CHECKS=none to merge without CI")
@@ -145,9 +148,8 @@ func (j Job) behind() error {
 
 func (j Job) mergeable(sight github.Sight) error {
 	switch {
-	case sight.ReviewDecision == "REVIEW_REQUIRED" || sight.ReviewDecision == "CHANGES_REQUESTED":
-		return cli.Errorf(cli.Stop, "pull request #%d is green and waits for a review", sight.Number).
-			Hint("approve %s, and the next start merges it", sight.URL)
+	case sight.AwaitsReview():
+		return j.Learn(map[string]string{"awaits": "review"})
 	case sight.MergeStateStatus == "BEHIND" && sight.BaseRef.Target.Oid != j.Fact("base") && !j.Rules.Queue:
 		return j.behind()
 	}
@@ -172,8 +174,30 @@ func (j Job) rerun(ctx context.Context, failed []ci.Check) (asked []ci.Check, er
 	return asked, nil
 }
 
-func (j Job) red(ctx context.Context, failed []ci.Check) error {
+// inherited reports whether every check that failed is failing on the base too. Only an issue's run asks:
+// it can have the base mended, while a night can only stop.
+func (j Job) inherited(ctx context.Context, policy ci.Policy, failed []ci.Check) (bool, error) {
+	if j.Fact("issue") == "" || j.Fact("type") == "base-fix" {
+		return false, nil
+	}
+	commit, board, err := j.GitHub.BaseChecks(ctx, base())
+	if err == nil && commit != j.Fact("base") {
+		err = j.behind() // the newer base may have mended it
+	}
+	theirs := policy.Judge(board).Failed
+	return !slices.ContainsFunc(failed, func(ours ci.Check) bool {
+		return !slices.ContainsFunc(theirs, func(c ci.Check) bool { return c.Name == ours.Name })
+	}), err
+}
+
+func (j Job) red(ctx context.Context, policy ci.Policy, failed []ci.Check) error {
 	const logs = 3
+	kind := job.Red
+	if inherited, err := j.inherited(ctx, policy, failed); err != nil {
+		return err
+	} else if inherited {
+		kind = job.Base
+	}
 	// A job that was cancelled because another failed has the less useful log.
 	slices.SortStableFunc(failed, func(a, b ci.Check) int {
 		return cmp.Compare(strings.Count(a.Result, "CANCELLED"), strings.Count(b.Result, "CANCELLED"))
@@ -197,5 +221,5 @@ func (j Job) red(ctx context.Context, failed []ci.Check) error {
 		fmt.Fprintln(&evidence, strings.TrimSpace(text))
 	}
 	logf("CI is red: %s", strings.Join(names, ", "))
-	return j.Fail(job.Red, "CI is red: "+strings.Join(names, ", ")+"\n"+evidence.String())
+	return j.Fail(kind, "CI is red: "+strings.Join(names, ", ")+"\n"+evidence.String())
 }

@@ -14,9 +14,9 @@ import (
 // Sight is a pull request, its base and its checks at one moment.
 type Sight struct {
 	Pull
-	Mergeable, MergeStateStatus, ReviewDecision string
-	IsInMergeQueue, IsMergeQueueEnabled         bool
-	BaseRef                                     struct{ Target commitID }
+	Mergeable, MergeStateStatus         string
+	IsInMergeQueue, IsMergeQueueEnabled bool
+	BaseRef                             struct{ Target commitID }
 	// BranchHead is where the branch really is. The pull request follows it some seconds later.
 	BranchHead string
 	CI         ci.Board
@@ -53,6 +53,10 @@ type headCommit struct {
 
 const (
 	runFields   = "workflowRun { databaseId event createdAt workflow { name } }"
+	checkFields = `nodes {
+  ... on CheckRun { databaseId name status conclusion startedAt detailsUrl title summary checkSuite { ` + runFields + ` } }
+  ... on StatusContext { context state description targetUrl createdAt }
+}`
 	sightFields = `
 branch: ref(qualifiedName: $branch) { target { oid } }
 pullRequest(number: $number) {
@@ -60,10 +64,7 @@ pullRequest(number: $number) {
   mergeable mergeStateStatus reviewDecision isInMergeQueue isMergeQueueEnabled baseRefName baseRef { target { oid } }
   readied: timelineItems(itemTypes: [READY_FOR_REVIEW_EVENT], last: 1) { nodes { ... on ReadyForReviewEvent { createdAt } } }
   head: commits(last: 1) { nodes { commit { oid
-    statusCheckRollup { contexts(first: 100, after: $checks) { ` + pageInfo + ` nodes {
-      ... on CheckRun { databaseId name status conclusion startedAt detailsUrl title summary checkSuite { ` + runFields + ` } }
-      ... on StatusContext { context state description targetUrl createdAt }
-    } } }
+    statusCheckRollup { contexts(first: 100, after: $checks) { ` + pageInfo + checkFields + ` } }
     checkSuites(first: 100, after: $suites) { ` + pageInfo + ` nodes { status conclusion ` + runFields + ` } }
   } } }
 }
@@ -124,11 +125,7 @@ func (c *Client) Look(ctx context.Context, number int, base, branch string) (Sig
 					})
 				}
 			}
-			for name, cursor := range map[string]string{"checks": checks.PageInfo.EndCursor, "suites": suites.PageInfo.EndCursor} {
-				if cursor != "" {
-					vars[name] = cursor
-				}
-			}
+			setCursors(vars, map[string]string{"checks": checks.PageInfo.EndCursor, "suites": suites.PageInfo.EndCursor})
 			more = checks.PageInfo.HasNextPage || suites.PageInfo.HasNextPage
 		}
 	}
@@ -151,6 +148,24 @@ func result(status, conclusion string) string {
 		return conclusion
 	}
 	return status
+}
+
+// BaseChecks gives the base's newest commit and its first hundred checks.
+func (c *Client) BaseChecks(ctx context.Context, base string) (commit string, board ci.Board, err error) {
+	var repo struct {
+		Ref struct {
+			Target struct {
+				Oid               string
+				StatusCheckRollup struct{ Contexts Page[check] }
+			}
+		}
+	}
+	fields := "ref(qualifiedName: $ref) { target { oid ... on Commit { statusCheckRollup { contexts(first: 100) { " + checkFields + " } } } } }"
+	err = c.Query(ctx, "BaseChecks", "$ref: String!", fields, Vars{"ref": "refs/heads/" + base}, &repo)
+	for _, found := range repo.Ref.Target.StatusCheckRollup.Contexts.Nodes {
+		board.Checks = append(board.Checks, found.plain())
+	}
+	return repo.Ref.Target.Oid, board, err
 }
 
 // Rerun repeats the failed jobs of a workflow run.

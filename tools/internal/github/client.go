@@ -209,3 +209,12 @@ type Page[T any] struct {
 }
 
 const pageInfo = "pageInfo { hasNextPage endCursor }"
+
+// setCursors moves each connection on. One that has run out keeps its last cursor, and gives empty pages.
+func setCursors(vars Vars, cursors map[string]string) {
+	for name, cursor := range cursors {
+		if cursor != "" {
+			vars[name] = cursor
+		}
+	}
+}

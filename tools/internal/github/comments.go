@@ -7,68 +7,87 @@ import (
 	"time"
 )
 
-// Comment is something that a person wrote on a pull request.
+// Comment is something that a person wrote: a comment, a review, or a remark on a line.
 type Comment struct {
-	Author    struct{ Login string }
+	Author    User
+	Editor    *User
 	Body      string
 	CreatedAt time.Time
-	Where     string // file and line, for a comment on the code
+	Where     string // file and line, for a remark on the code
+
+	State       string // of a review
+	SubmittedAt time.Time
+	Commit      commitID
 }
 
-const commentFields = "nodes { author { login } body createdAt }"
+const (
+	commentFields = "nodes { author { login } editor { login } body createdAt }"
+	reviewFields  = "nodes { author { login } editor { login } body createdAt submittedAt state commit { oid } }"
+)
 
-// Comments gives, oldest first, the comments, reviews and unresolved threads of people who can write.
-func (c *Client) Comments(ctx context.Context, number int) ([]Comment, error) {
-	type thread struct {
+// Talk is what was said on a pull request.
+type Talk struct {
+	Comments, Reviews Page[Comment]
+	ReviewThreads     Page[struct {
 		IsResolved bool
 		Path       string
 		Line       int
 		Comments   Page[Comment]
+	}]
+}
+
+// Said lists it oldest first, without resolved threads or reviews that were never submitted.
+func (t Talk) Said() []Comment {
+	all := slices.Clone(t.Comments.Nodes)
+	for _, review := range t.Reviews.Nodes {
+		if review.CreatedAt = review.SubmittedAt; review.State != "PENDING" {
+			all = append(all, review)
+		}
 	}
-	var all []Comment
-	vars := Vars{"number": number}
-	for more := true; more; {
-		var repo struct {
-			PullRequest struct {
-				Comments, Reviews Page[Comment]
-				ReviewThreads     Page[thread]
+	for _, thread := range t.ReviewThreads.Nodes {
+		for _, comment := range thread.Comments.Nodes {
+			if comment.Where = fmt.Sprintf("%s:%d", thread.Path, thread.Line); !thread.IsResolved {
+				all = append(all, comment)
 			}
 		}
+	}
+	slices.SortStableFunc(all, func(a, b Comment) int { return a.CreatedAt.Compare(b.CreatedAt) })
+	return all
+}
+
+// Comments gives what people who can write have said on a pull request.
+func (c *Client) Comments(ctx context.Context, number int) ([]Comment, error) {
+	var all Talk
+	vars := Vars{"number": number}
+	for more := true; more; {
+		var repo struct{ PullRequest Talk }
 		err := c.Query(ctx, "Comments", "$number: Int!, $comments: String, $reviews: String, $threads: String", `pullRequest(number: $number) {
 			comments(first: 100, after: $comments) { `+pageInfo+commentFields+` }
-			reviews(first: 100, after: $reviews) { `+pageInfo+` nodes { author { login } body createdAt } }
+			reviews(first: 100, after: $reviews) { `+pageInfo+reviewFields+` }
 			reviewThreads(first: 100, after: $threads) { `+pageInfo+` nodes { isResolved path line comments(last: 50) { `+commentFields+` } } }
 		}`, vars, &repo)
 		if err != nil {
 			return nil, err
 		}
-		pull := repo.PullRequest
-		all = slices.Concat(all, pull.Comments.Nodes, pull.Reviews.Nodes)
-		for _, t := range slices.DeleteFunc(pull.ReviewThreads.Nodes, func(t thread) bool { return t.IsResolved }) {
-			for _, comment := range t.Comments.Nodes {
-				comment.Where = fmt.Sprintf("%s:%d", t.Path, t.Line)
-				all = append(all, comment)
-			}
-		}
-		for name, cursor := range map[string]string{
-			"comments": pull.Comments.PageInfo.EndCursor, "reviews": pull.Reviews.PageInfo.EndCursor, "threads": pull.ReviewThreads.PageInfo.EndCursor,
-		} {
-			if cursor != "" {
-				vars[name] = cursor
-			}
-		}
-		more = pull.Comments.PageInfo.HasNextPage || pull.Reviews.PageInfo.HasNextPage || pull.ReviewThreads.PageInfo.HasNextPage
+		page := repo.PullRequest
+		all.Comments.Nodes = append(all.Comments.Nodes, page.Comments.Nodes...)
+		all.Reviews.Nodes = append(all.Reviews.Nodes, page.Reviews.Nodes...)
+		all.ReviewThreads.Nodes = append(all.ReviewThreads.Nodes, page.ReviewThreads.Nodes...)
+		setCursors(vars, map[string]string{
+			"comments": page.Comments.PageInfo.EndCursor, "reviews": page.Reviews.PageInfo.EndCursor, "threads": page.ReviewThreads.PageInfo.EndCursor,
+		})
+		more = page.Comments.PageInfo.HasNextPage || page.Reviews.PageInfo.HasNextPage || page.ReviewThreads.PageInfo.HasNextPage
 	}
-	slices.SortStableFunc(all, func(a, b Comment) int { return a.CreatedAt.Compare(b.CreatedAt) })
-	return c.fromWriters(ctx, all)
+	return c.FromWriters(ctx, all.Said())
 }
 
-func (c *Client) fromWriters(ctx context.Context, all []Comment) (trusted []Comment, err error) {
+// FromWriters keeps what only people who can write have written or edited.
+func (c *Client) FromWriters(ctx context.Context, all []Comment) (trusted []Comment, err error) {
 	for _, comment := range all {
-		if comment.Body == "" {
-			continue
-		}
 		writes, err := c.CanWrite(ctx, comment.Author.Login)
+		if writes && comment.Editor != nil {
+			writes, err = c.CanWrite(ctx, comment.Editor.Login)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -77,4 +96,42 @@ func (c *Client) fromWriters(ctx context.Context, all []Comment) (trusted []Comm
 		}
 	}
 	return trusted, nil
+}
+
+// Heard marks the newest of the comments that ask for something: its time, and how many share that
+// second. A later mark sorts after an earlier one.
+func Heard(comments []Comment) string {
+	var newest time.Time
+	count := 0
+	for _, c := range comments {
+		if c.Body == "" || c.State == "APPROVED" || c.State == "DISMISSED" {
+			continue
+		}
+		if c.CreatedAt.After(newest) {
+			newest, count = c.CreatedAt, 0
+		}
+		count++
+	}
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s/%03d", newest.UTC().Format(time.RFC3339), count)
+}
+
+// Approved reports whether someone's latest review approves head, and nobody's asks for changes.
+func Approved(comments []Comment, head string) bool {
+	latest := map[string]Comment{}
+	for _, c := range comments {
+		if c.State != "" && c.State != "COMMENTED" {
+			latest[c.Author.Login] = c
+		}
+	}
+	approved := false
+	for _, review := range latest {
+		if review.State == "CHANGES_REQUESTED" {
+			return false
+		}
+		approved = approved || review.State == "APPROVED" && review.Commit.Oid == head
+	}
+	return approved
 }

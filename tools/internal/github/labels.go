@@ -16,6 +16,14 @@ const (
 	Retry   = "land:retry"
 	Fresh   = "land:fresh"
 	Skip    = "land:skip"
+
+	Ready       = "ready-for-agent"
+	InProgress  = "in-progress"
+	Failed      = "agent-failed"
+	NeedsInfo   = "needs-info"
+	NeedsTriage = "needs-triage"
+	BaseFix     = "base-fix"
+	SecurityFix = "security-fix"
 )
 
 var labelLooks = map[string][2]string{
@@ -24,11 +32,20 @@ var labelLooks = map[string][2]string{
 	Retry:   {"1d76db", "Have nightshift try again from this branch"},
 	Fresh:   {"1d76db", "Have nightshift start again, keeping this work aside"},
 	Skip:    {"c5c5c5", "Let the plan go on without this task"},
+
+	Ready:       {"0e8a16", "nightshift may take this issue"},
+	InProgress:  {"fbca04", "nightshift is working on this now"},
+	Failed:      {"d93f0b", "nightshift could not finish this; label it ready-for-agent to try again"},
+	NeedsInfo:   {"d876e3", "A person must answer a question"},
+	NeedsTriage: {"d876e3", "A person must decide what happens next"},
 }
 
 // CreateLabel makes one of our labels, unless it is there.
 func (c *Client) CreateLabel(ctx context.Context, name string) error {
-	look := labelLooks[name]
+	look, ours := labelLooks[name]
+	if !ours {
+		look[0] = "ededed"
+	}
 	err := c.REST(ctx, http.MethodPost, "labels", Vars{"name": name, "color": look[0], "description": look[1]}, nil)
 	if Refused(err, http.StatusUnprocessableEntity) {
 		return nil

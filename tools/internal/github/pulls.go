@@ -6,27 +6,29 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
+	"time"
 
 	"nightshift/tools/internal/cli"
 )
 
 // Pull is a pull request.
 type Pull struct {
-	ID                string                      `json:"id"`
-	Number            int                         `json:"number"`
-	URL               string                      `json:"url"`
-	Title             string                      `json:"title"`
-	Body              string                      `json:"body"`
-	State             string                      `json:"state"` // OPEN, CLOSED or MERGED
-	IsDraft           bool                        `json:"isDraft"`
-	IsCrossRepository bool                        `json:"isCrossRepository"`
-	HeadRefName       string                      `json:"headRefName"`
-	BaseRefName       string                      `json:"baseRefName"`
-	HeadRefOid        string                      `json:"headRefOid"`
-	MergeCommit       commitID                    `json:"mergeCommit"`
-	Commits           struct{ TotalCount int }    `json:"commits"`
-	Labels            Page[struct{ Name string }] `json:"labels"`
+	ID                string                   `json:"id"`
+	Number            int                      `json:"number"`
+	URL               string                   `json:"url"`
+	Title             string                   `json:"title"`
+	Body              string                   `json:"body"`
+	State             string                   `json:"state"` // OPEN, CLOSED or MERGED
+	IsDraft           bool                     `json:"isDraft"`
+	IsCrossRepository bool                     `json:"isCrossRepository"`
+	HeadRefName       string                   `json:"headRefName"`
+	BaseRefName       string                   `json:"baseRefName"`
+	HeadRefOid        string                   `json:"headRefOid"`
+	MergeCommit       commitID                 `json:"mergeCommit"`
+	Commits           struct{ TotalCount int } `json:"commits"`
+	ReviewDecision    string                   `json:"reviewDecision"`
+	MergedAt          time.Time                `json:"mergedAt,omitzero"`
+	Labelled
 }
 
 type commitID struct {
@@ -34,11 +36,11 @@ type commitID struct {
 }
 
 const pullFields = `id number url title body state isDraft isCrossRepository headRefName baseRefName headRefOid
-mergeCommit { oid } commits { totalCount } labels(first: 100) { nodes { name } }`
+reviewDecision mergedAt mergeCommit { oid } commits { totalCount } labels(first: 100) { nodes { name } }`
 
-// Has reports whether the pull request carries a label. GitHub ignores their letter case.
-func (p Pull) Has(label string) bool {
-	return slices.ContainsFunc(p.Labels.Nodes, func(l struct{ Name string }) bool { return strings.EqualFold(l.Name, label) })
+// AwaitsReview reports whether a branch rule keeps it from merging until someone approves.
+func (p Pull) AwaitsReview() bool {
+	return p.ReviewDecision == "REVIEW_REQUIRED" || p.ReviewDecision == "CHANGES_REQUESTED"
 }
 
 // Pull reads one pull request.

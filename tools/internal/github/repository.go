@@ -48,13 +48,13 @@ type Rules struct {
 	Locked     bool     `json:"locked"`
 	Queue      bool     `json:"merge_queue"`
 	BaseChecks bool     `json:"base_has_checks"`
-	Labels     []string `json:"labels"` // those of ours that exist
+	Labels     []string `json:"labels"` // the first hundred; creating one again does no harm
 }
 
 const rulesFields = `
 isPrivate isArchived viewerPermission mergeCommitAllowed squashMergeAllowed rebaseMergeAllowed
 mergeQueue(branch: $base) { id }
-labels(query: "land", first: 100) { nodes { name } }
+labels(first: 100) { nodes { name } }
 ref(qualifiedName: $ref) {
   target { ... on Commit { statusCheckRollup { state } } }
   refUpdateRule { requiredStatusCheckContexts requiresSignatures requiresLinearHistory requiredApprovingReviewCount }
@@ -121,14 +121,24 @@ func (c *Client) Rules(ctx context.Context, base string) (Rules, error) {
 	return rules, err
 }
 
-// Method picks the merge method, or says why nothing of ours could ever merge into base.
-func (r Rules) Method(base, wanted string) (string, error) {
-	refuse := func(format string, args ...any) *cli.Error { return cli.Errorf(cli.Refused, format, args...) }
+func refuse(format string, args ...any) *cli.Error { return cli.Errorf(cli.Refused, format, args...) }
+
+// Writable says why we could not even open a pull request, or nothing.
+func (r Rules) Writable() error {
 	switch {
 	case r.Archived:
-		return "", refuse("the repository is archived").Hint("unarchive it in its settings")
+		return refuse("the repository is archived").Hint("unarchive it in its settings")
 	case r.Permission == "READ" || r.Permission == "TRIAGE": // an App's token has no permission to show
-		return "", refuse("this login cannot write to the repository").Hint("sign in with `gh auth login` as someone who can merge")
+		return refuse("this login cannot write to the repository").Hint("sign in with `gh auth login` as someone who can merge")
+	}
+	return nil
+}
+
+// Method picks the merge method, or says why nothing of ours could ever merge into base.
+func (r Rules) Method(base, wanted string) (string, error) {
+	switch {
+	case r.Writable() != nil:
+		return "", r.Writable()
 	case r.Signatures:
 		return "", refuse("%s requires signed commits, and the night's are unsigned", base).
 			Hint("lift that rule, or set BASE to a branch without it")

@@ -31,6 +31,14 @@ func (d Dir) Number(name string) int {
 	return n
 }
 
+// Yes writes a fact that is true or false.
+func Yes(truth bool) string {
+	if truth {
+		return "yes"
+	}
+	return ""
+}
+
 // Learn sets facts.
 func (d Dir) Learn(facts map[string]string) error {
 	if err := os.MkdirAll(d.Path(".facts"), 0o700); err != nil {
@@ -53,11 +61,14 @@ func (d Dir) BriefSum() (string, error) {
 
 // The setbacks that the pipeline has an answer to. A step that meets one returns status 1.
 const (
-	Failed = "failed" // the work is not good enough: repair it, or block it
-	Red    = "red"    // so says CI
-	Spent  = "spent"  // the job has no money left: block it
-	Moved  = "moved"  // the base or the branch moved: catch up
-	Merged = "merged" // someone else merged it
+	Failed   = "failed"   // the work is not good enough: repair it, or block it
+	Red      = "red"      // so says CI
+	Spent    = "spent"    // the job has no money left: block it
+	Moved    = "moved"    // the base or the branch moved: catch up
+	Merged   = "merged"   // someone else merged it
+	Base     = "base"     // the failure is the base's own
+	Question = "question" // the generator needs an answer
+	Feedback = "feedback" // people have asked for changes
 )
 
 // Setback notes what the pipeline must answer, and gives the error for the helper to end with.

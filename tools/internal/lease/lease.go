@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,10 +19,11 @@ import (
 
 // Lease is the reservations that one Command holds. Between calls it rests in the scratch folder.
 type Lease struct {
-	Ref    string            // the reservation of the work itself
-	Record Record            // what that one says, or will say at the next push
-	Held   map[string]string // every ref that we hold, Ref and a turn to merge, and its commit on GitHub
-	Charge float64           // the cap of the session that is not yet settled
+	Ref       string            // the reservation of the work itself
+	Record    Record            // what that one says, or will say at the next push
+	Held      map[string]string // every ref that we hold, Ref and a turn to merge, and its commit on GitHub
+	ChargedOn string            // the day against whose cap it counts, if any
+	Charge    float64           // the cap of the session that is not yet settled
 
 	clone *clone.Clone
 }
@@ -60,10 +62,7 @@ func With(change func(ctx context.Context, l *Lease) error) error {
 // claim takes ref if nobody holds it, and otherwise gives the holder. prepare may change the record first.
 func (l *Lease) claim(ctx context.Context, ref string, prepare func(Record)) (*Holder, error) {
 	for range 5 {
-		if err := l.clone.Fetch(ctx, clone.Mirror(ref+"*")); err != nil {
-			return nil, err
-		}
-		record, commit, err := Read(ctx, l.clone, ref)
+		record, commit, err := Fetch(ctx, l.clone, ref)
 		if err != nil || record.Holder.holds() {
 			return record.Holder, err
 		}
@@ -84,27 +83,31 @@ func (l *Lease) Take(ctx context.Context, name string) error {
 		l.Ref, l.Record = Ref(name), record
 	})
 	if err == nil && holder != nil {
-		return cli.Errorf(cli.Stop, "another night is at work on %s: %s", name, holder).
+		return cli.Errorf(cli.Stop, "%s is at work on %s: %s", rival(name), name, holder).
 			Hint("if that machine is gone, its reservation ends by itself within %.0f minutes", term.Minutes())
 	}
 	return err
 }
 
-// TakeTurn waits until no other Command is merging into base.
-func (l *Lease) TakeTurn(ctx context.Context, base string) error {
-	ref := Ref("merge/" + base)
+func rival(name string) string {
+	if strings.HasPrefix(name, "plan/") {
+		return "another night"
+	}
+	return "another command"
+}
+
+// TakeTurn waits until no other Command has the turn called name, such as the one to merge into a branch.
+func (l *Lease) TakeTurn(ctx context.Context, name string) error {
+	ref := Ref(name)
 	if won, err := l.swap(ctx, ref, ""); won || err != nil {
 		return err
 	}
-	start := time.Now()
 	for pause := 50 * time.Millisecond; ; pause = min(2*pause, 10*time.Second) {
 		holder, err := l.claim(ctx, ref, func(Record) {})
 		if err != nil || holder == nil {
 			return err
 		}
-		if time.Since(start) > term+time.Minute {
-			return cli.Errorf(cli.Unknown, "%s has been merging into %s for too long", holder, base).Hint("the next start carries on from here")
-		}
+		// The deadline bounds the wait, and a holder that is gone expires.
 		if err := errors.Join(command.Going(), command.Sleep(ctx, pause)); err != nil {
 			return err
 		}
@@ -113,11 +116,11 @@ func (l *Lease) TakeTurn(ctx context.Context, base string) error {
 
 // LeaveTurn lets others merge.
 func (l *Lease) LeaveTurn(ctx context.Context) error {
-	return l.push(ctx, push{leave: l.turns()})
+	return l.push(ctx, push{leave: l.turns("merge/")})
 }
 
-func (l *Lease) turns() []string {
-	return slices.DeleteFunc(slices.Collect(maps.Keys(l.Held)), func(ref string) bool { return ref == l.Ref })
+func (l *Lease) turns(prefix string) []string {
+	return slices.DeleteFunc(slices.Collect(maps.Keys(l.Held)), func(ref string) bool { return ref == l.Ref || !strings.HasPrefix(ref, Ref(prefix)) })
 }
 
 // Renew extends all that we hold.
@@ -130,7 +133,11 @@ func (l *Lease) Release(ctx context.Context, closeAccount bool) error {
 	if closeAccount {
 		l.Record.Accounts = nil
 	}
-	err := l.push(ctx, push{leave: l.turns(), release: true})
+	leave := l.turns("")
+	if len(l.Record.Accounts)+len(l.Record.Work) == 0 {
+		leave = append(leave, l.Ref)
+	}
+	err := l.push(ctx, push{leave: leave, release: true})
 	clear(l.Held) // never renew again: what could not be given back expires
 	return err
 }

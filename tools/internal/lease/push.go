@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,20 +33,12 @@ type push struct {
 	tidying  bool              // a branch that cannot be removed is no failure
 }
 
-// sender is a repository of its own that shares the clone's objects. The renewer pushes while a
-// session runs, so nothing that a session can configure may be read.
 func (l *Lease) sender() (git.Repo, error) {
-	dir := command.Path("sender.git")
-	if _, err := os.Stat(filepath.Join(dir, "HEAD")); err != nil {
-		err := errors.Join(os.MkdirAll(filepath.Join(dir, "refs"), 0o700), os.WriteFile(filepath.Join(dir, "HEAD"), []byte("ref: refs/heads/none\n"), 0o600))
-		if err != nil {
-			return git.Repo{}, err
-		}
+	view, err := l.clone.View()
+	if err != nil {
+		return view, err
 	}
-	return l.clone.Signed(git.Repo{
-		Dir: dir, Env: []string{"GIT_DIR=" + dir, "GIT_OBJECT_DIRECTORY=" + filepath.Join(l.clone.Dir, "objects")},
-		Config: [][2]string{{"user.name", "nightshift"}, {"user.email", "nightshift@localhost"}},
-	})
+	return l.clone.Signed(view)
 }
 
 // seal makes the commit that ref is to hold. Its time makes it unlike any other claimant's.
@@ -103,7 +93,7 @@ func (l *Lease) swap(ctx context.Context, ref, old string) (won bool, err error)
 		return false, err
 	}
 	if len(refused) > 0 {
-		return false, l.confirm(ctx, sender, push{})
+		return false, l.confirm(ctx, push{})
 	}
 	l.Held = next
 	return true, nil
@@ -138,7 +128,7 @@ func (l *Lease) push(ctx context.Context, p push) error {
 			l.Held = next
 			return nil
 		}
-		if err := l.confirm(ctx, sender, p); err != nil || len(l.Held) == 0 {
+		if err := l.confirm(ctx, p); err != nil || len(l.Held) == 0 {
 			return err
 		}
 		return refusal(refused, remarks)
@@ -173,13 +163,9 @@ func (l *Lease) refspecs(ctx context.Context, sender git.Repo, held map[string]s
 
 // confirm finds out, after a refusal, whether we still hold our refs. A push whose answer was lost
 // leaves them at a commit of ours that we do not know.
-func (l *Lease) confirm(ctx context.Context, sender git.Repo, p push) error {
-	own := &clone.Clone{Repo: sender, Origin: l.clone.Origin}
+func (l *Lease) confirm(ctx context.Context, p push) error {
 	for ref := range l.Held {
-		if _, err := own.Transfer(ctx, sender, "fetch", "-q", "--prune", "--no-tags", "--no-auto-gc", clone.Remote, clone.Mirror(ref+"*")); err != nil {
-			return err
-		}
-		record, commit, err := Read(ctx, own, ref)
+		record, commit, err := Fetch(ctx, l.clone, ref)
 		switch {
 		case err != nil:
 			return err
@@ -188,7 +174,7 @@ func (l *Lease) confirm(ctx context.Context, sender git.Repo, p push) error {
 		case slices.Contains(p.leave, ref) || p.release:
 			delete(l.Held, ref)
 		default:
-			lost := cli.Errorf(cli.Stop, "another night took over %s", ref)
+			lost := cli.Errorf(cli.Stop, "%s took over %s", rival(strings.TrimPrefix(ref, Ref(""))), ref)
 			clear(l.Held)
 			return errors.Join(lost, command.Write(command.StopFile, lost.Error()))
 		}

@@ -32,6 +32,7 @@ type Record struct {
 	Version  int              `json:"version"`
 	Holder   *Holder          `json:"holder,omitempty"`
 	Accounts []Account        `json:"accounts,omitempty"` // nights that did not stop in order
+	Day      *Day             `json:"day,omitempty"`      // only in the ref that holds the daily spend
 	Work     map[string]*Work `json:"work,omitempty"`     // by branch; an entry stays, empty, once its work is done
 }
 
@@ -53,13 +54,26 @@ type Account struct {
 
 // Work is the state of one branch.
 type Work struct {
-	Passed   string         `json:"passed,omitempty"` // the commit that passed the gate
-	Brief    string         `json:"brief,omitempty"`  // the digest of the brief that it passed against
-	Rounds   map[string]int `json:"rounds,omitempty"` // finished generator sessions, by what they were for
-	Spent    float64        `json:"spent,omitempty"`
-	Retried  bool           `json:"retried,omitempty"`
-	Answered string         `json:"answered,omitempty"` // the pull request, and its state, whose land:retry was consumed
+	Passed      string         `json:"passed,omitempty"` // the commit that passed the gate
+	Brief       string         `json:"brief,omitempty"`  // the digest of the brief that it passed against
+	Rounds      map[string]int `json:"rounds,omitempty"` // finished generator sessions, by what they were for
+	Spent       float64        `json:"spent,omitempty"`
+	Unaddressed string         `json:"unaddressed,omitempty"` // the reviewers' findings that stood when it passed
+	Doubted     bool           `json:"doubted,omitempty"`     // one of them refuted it, so only a person may merge it
+	Retried     bool           `json:"retried,omitempty"`
+	Answered    string         `json:"answered,omitempty"` // the pull request, and its state, whose land:retry was consumed
 }
+
+// Fetch is Read, as it is on GitHub now.
+func Fetch(ctx context.Context, c *clone.Clone, ref string) (Record, string, error) {
+	if err := c.Fetch(ctx, clone.Mirror(ref+"*")); err != nil {
+		return Record{}, "", err
+	}
+	return Read(ctx, c, ref)
+}
+
+// Taken reports whether another Command holds the reservation.
+func (r Record) Taken() bool { return r.Holder.holds() }
 
 // Read gives our copy of a reservation and its commit, or an empty record if there is none.
 func Read(ctx context.Context, c *clone.Clone, ref string) (Record, string, error) {

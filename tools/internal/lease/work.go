@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
 	"strconv"
+	"strings"
 
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/command"
@@ -16,6 +18,8 @@ const (
 	ForGate     = "gate" // the first session, and repairs of what the gate found
 	ForCI       = "ci"
 	ForConflict = "conflict"
+	ForFeedback = "feedback" // what people said on the pull request
+	ForReview   = "review"   // what the reviews of an issue's work found
 )
 
 // ErrSpent means that a job has used up its own cost cap.
@@ -49,13 +53,20 @@ func (l *Lease) Save(ctx context.Context, j job.Dir) error {
 func (l *Lease) Passed(j job.Dir) (bool, error) {
 	brief, err := j.BriefSum()
 	work := l.Record.Work[j.Fact("branch")]
-	return work != nil && work.Passed == j.Fact("head") && work.Brief == brief, err
+	if err != nil || work == nil || work.Passed != j.Fact("head") || work.Brief != brief {
+		return false, err
+	}
+	if work.Unaddressed == "" {
+		return true, nil
+	}
+	return true, errors.Join(os.WriteFile(j.Path("unaddressed.md"), []byte(work.Unaddressed), 0o600), j.Learn(map[string]string{"doubted": job.Yes(work.Doubted)}))
 }
 
 // Pass notes that it has, and saves.
 func (l *Lease) Pass(ctx context.Context, j job.Dir) (err error) {
 	work := l.work(j)
-	work.Passed = j.Fact("head")
+	findings, _ := os.ReadFile(j.Path("unaddressed.md")) // a plan's task has none
+	work.Passed, work.Unaddressed, work.Doubted = j.Fact("head"), string(findings), j.Fact("doubted") != ""
 	if work.Brief, err = j.BriefSum(); err != nil {
 		return err
 	}
@@ -75,10 +86,14 @@ func (l *Lease) Round(j job.Dir, purpose string) (round int, left bool) {
 		round += n
 	}
 	limit := func(name string) int { n, _ := strconv.Atoi(command.Setting(name)); return n }
-	switch used := work.Rounds[purpose]; purpose {
-	case ForGate:
+	switch used, shared := work.Rounds[purpose], j.Number("repairs"); {
+	case purpose == ForGate:
 		return round, used <= limit("REPAIR_ROUNDS")
-	case ForCI: // a retry that only met the same red check again would be no retry
+	case purpose == ForReview:
+		return round, used == 0
+	case shared > 0:
+		return round, work.Rounds[ForCI]+work.Rounds[ForConflict]+work.Rounds[ForFeedback] < shared
+	case purpose == ForCI: // a retry that only met the same red check again would be no retry
 		return round, used < limit("CI_REPAIR_ROUNDS") || work.Retried && round == 0
 	}
 	return round, purpose == ForConflict
@@ -87,6 +102,18 @@ func (l *Lease) Round(j job.Dir, purpose string) (round int, left bool) {
 func dollars(name string) float64 {
 	amount, _ := strconv.ParseFloat(command.Setting(name), 64)
 	return amount
+}
+
+// Budget is what all of a job's sessions together may cost: its rounds, each with a generator and every review.
+func Budget(j job.Dir) float64 {
+	if sessions := j.Number("sessions"); sessions > 0 { // a Pass says how many it may need
+		return rounded(float64(sessions) * dollars("GEN_BUDGET"))
+	}
+	rounds := dollars("REPAIR_ROUNDS") + 1
+	if repairs := j.Number("repairs"); repairs > 0 {
+		rounds += float64(repairs) + 1
+	}
+	return rounded(rounds * (dollars("GEN_BUDGET") + float64(max(1, len(strings.Fields(j.Fact("reviews")))))*dollars("SKEPTIC_BUDGET")))
 }
 
 func rounded(amount float64) float64 { return math.Round(amount*1e6) / 1e6 }
@@ -98,7 +125,7 @@ func (l *Lease) Spend(ctx context.Context, j job.Dir, wanted, keep float64) (flo
 		return 0, err
 	}
 	work := l.work(j)
-	limit := rounded(min(wanted, dollars("TASK_BUDGET")-work.Spent-keep))
+	limit := rounded(min(wanted, Budget(j)-work.Spent-keep))
 	if limit <= 0 {
 		return 0, ErrSpent
 	}
@@ -110,10 +137,13 @@ func (l *Lease) Spend(ctx context.Context, j job.Dir, wanted, keep float64) (flo
 		return 0, cli.Errorf(cli.Stop, "the night's budget is spent: $%.2f of $%.2f, and a session may cost $%.2f", tonight, dollars("NIGHT_BUDGET"), limit).
 			Hint("the next night carries on from here; NIGHT_BUDGET sets the limit")
 	}
+	if err := l.chargeDay(ctx, limit); err != nil {
+		return 0, err
+	}
 	l.Charge = limit
 	l.book(work, limit)
 	if err := l.Save(ctx, j); err != nil {
-		l.Settle(j, 0, "")
+		l.Settle(ctx, j, 0, "")
 		return 0, err
 	}
 	return limit, nil
@@ -121,7 +151,8 @@ func (l *Lease) Spend(ctx context.Context, j job.Dir, wanted, keep float64) (flo
 
 // Settle replaces the cap by the real cost, and counts the round if the session had its turn.
 // GitHub learns of it with the next push, and until then errs on the dear side.
-func (l *Lease) Settle(j job.Dir, cost float64, purpose string) {
+func (l *Lease) Settle(ctx context.Context, j job.Dir, cost float64, purpose string) {
+	l.settleDay(ctx, cost-l.Charge)
 	work := l.work(j)
 	l.book(work, cost-l.Charge)
 	l.Charge = 0
@@ -161,10 +192,22 @@ func (l *Lease) Restart(ctx context.Context, j job.Dir) error {
 // Published ends a retry's claim to a pull request that looks stopped.
 func (l *Lease) Published(j job.Dir) { l.work(j).Answered = "" }
 
+// Rest ends a run that has said its last word. The pass stands, and the next run has new rounds and a new budget.
+func (l *Lease) Rest(j job.Dir) {
+	if work := l.work(j); work.Passed != "" {
+		work.Rounds, work.Spent, work.Retried = nil, 0, false
+	} else {
+		delete(l.Record.Work, j.Fact("branch"))
+	}
+}
+
 // Landed forgets the job's work, leaves the turn to merge, and removes the branch if it is at head.
 func (l *Lease) Landed(ctx context.Context, j job.Dir, keepBranch bool) error {
 	*l.work(j) = Work{}
-	p := push{leave: l.turns(), tidying: true}
+	if j.Fact("issue") != "" { // only a plan needs to remember which branches it has used
+		delete(l.Record.Work, j.Fact("branch"))
+	}
+	p := push{leave: l.turns("merge/"), tidying: true}
 	if !keepBranch {
 		p.remove = map[string]string{j.Fact("branch"): j.Fact("head")}
 	}

@@ -7,3 +7,5 @@ import (
 )
 
 func TestNight(t *testing.T) { scripttest.Run(t, "night", Commands()) }
+
+func TestIssues(t *testing.T) { scripttest.Run(t, "issues", Commands()) }

@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/textfile"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/textfile"
 )
 
 const (

@@ -5,13 +5,14 @@ package quality
 import (
 	"cmp"
 	"maps"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/settings"
 	"os"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/settings"
 )
 
 // Paths in a repository.

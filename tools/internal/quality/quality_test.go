@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"nightshift/tools/internal/fixture/fixturetest"
-	"nightshift/tools/internal/quality"
-	"nightshift/tools/internal/scripttest"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -15,6 +12,10 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"nightshift/tools/internal/fixture/fixturetest"
+	"nightshift/tools/internal/quality"
+	"nightshift/tools/internal/scripttest"
 )
 
 func TestScripts(t *testing.T) {

@@ -3,8 +3,9 @@ package scaffold
 import (
 	"cmp"
 	"fmt"
-	"nightshift/tools/internal/settings"
 	"strings"
+
+	"nightshift/tools/internal/settings"
 )
 
 const qualityPath = "scripts/quality"

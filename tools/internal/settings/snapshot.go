@@ -13,16 +13,14 @@ import (
 	"nightshift/tools/internal/origin"
 )
 
-// Snapshot writes one file for each setting into dir, and also TASK_BUDGET and DEADLINE_AT.
+// Snapshot writes one file for each setting into dir, and also DEADLINE_AT.
 func Snapshot(from Sources, dir string, now time.Time) error {
 	values, err := Claim(from)
 	if err != nil {
 		return err
 	}
 	end := DeadlineAt(values.Get("DEADLINE"), started(now))
-	values = append(values,
-		Value{Name: "TASK_BUDGET", Value: formatDollars(values.taskBudget())},
-		Value{Name: "DEADLINE_AT", Value: strconv.FormatInt(end.Unix(), 10)})
+	values = append(values, Value{Name: "DEADLINE_AT", Value: strconv.FormatInt(end.Unix(), 10)})
 	err = os.MkdirAll(dir, 0o700)
 	for i := 0; err == nil && i < len(values); i++ {
 		path, text := filepath.Join(dir, values[i].Name), values[i].Value+"\n"

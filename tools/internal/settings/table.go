@@ -35,6 +35,7 @@ var Table = []Setting{
 	{"GEN_BUDGET", dollars, "4", "The most that one generator session may spend."},
 	{"SKEPTIC_BUDGET", dollars, "1", "The most that one skeptic session may spend."},
 	{"NIGHT_BUDGET", dollars, "", "The most that one night may spend. Empty means MAX times the cap of one task."},
+	{"DAILY_BUDGET", dollars, "50", "The most that all Passes of the repository may spend in a day, on all machines together."},
 	{"QUOTA_STOP", percent, "85", "No session starts above this share of a subscription's weekly limit."},
 
 	{"GEN_TIMEOUT", duration, "45m", "How long one generator session may run."},
@@ -46,6 +47,7 @@ var Table = []Setting{
 	{"REQUEST_TIMEOUT", duration, "30s", "How long one GitHub request may take."},
 
 	{"PR_TITLE", title, "[task {id}] {title}", "The title of a task's pull request."},
+	{"SELF_MERGE", oneOf("yes", "no"), "no", "Whether the pull request of an issue merges once it is green, or waits for a person."},
 	{"MERGE_METHOD", mergeMethod, "", "How pull requests merge. Empty means merge, else what the repository allows."},
 	{"EXPECTED_CHECKS", expectedChecks, "", "Checks that must pass. Empty means the base's required checks; `none` merges without CI."},
 	{"IGNORED_CHECKS", checks, "", "Checks whose failure does not stop a merge."},

@@ -14,6 +14,7 @@ import (
 	"nightshift/tools/internal/command"
 	"nightshift/tools/internal/github"
 	"nightshift/tools/internal/job"
+	"nightshift/tools/internal/resume"
 )
 
 // Next gives the task that stops the plan, or else the first that is not done; nil if all are.
@@ -34,7 +35,7 @@ func (b *Board) Next() (*Task, error) {
 // drift finds an edit of the plan that would make the loop pass over a task, or land one twice.
 func (b *Board) drift() error {
 	for _, old := range slices.Concat(b.Tasks, b.gone) {
-		was, marked := readMarker(old.pull.Body)
+		was, marked := resume.ReadMarker(old.pull.Body)
 		if !old.State.Done() || !marked || old.line > 0 && sameTitle(was.Title, old.Title) {
 			continue
 		}
@@ -100,9 +101,9 @@ func (b *Board) Describe(t *Task, dir job.Dir) error {
 	}
 	subject := strings.NewReplacer("{id}", t.ID, "{title}", t.Title, "{plan}", Slug(b.Path)).Replace(command.Setting("PR_TITLE"))
 	facts := map[string]string{
-		"id": t.ID, "name": "task " + t.ID, "title": t.Title, "state": string(t.State), "branch": t.Branch, "base": b.Base, "tip": b.Base,
+		"id": t.ID, "name": "task " + t.ID, "type": "task", "reviews": "skeptic", "merges": "yes", "title": t.Title, "state": string(t.State), "branch": t.Branch, "base": b.Base, "tip": b.Base,
 		"subject": cmp.Or(strings.TrimSpace(subject), "task "+t.ID), "url": t.URL, "pushed": b.refs[clone.Tracking(t.Branch)],
-		"marker":  marker{1, b.Path, t.ID, t.Title}.String(),
+		"marker":  resume.Marker{Plan: b.Path, Task: t.ID, Title: t.Title}.String(),
 		"source":  fmt.Sprintf("task %s of `%s`", t.ID, b.Path),
 		"answers": fmt.Sprintf("`nightshift retry %s`, `nightshift retry %[1]s --fresh` and `nightshift skip %[1]s`", t.ID),
 	}
@@ -123,33 +124,10 @@ func (b *Board) resume(t *Task, facts map[string]string) error {
 			facts["afresh"] = "yes" // the branch is only left over from that one
 		}
 	}
-	if p.Number == 0 {
-		return nil
+	facts["unlabelled"] = job.Yes(t.State == Blocked && !p.Has(github.Blocked))
+	resume.From(p, b.record.Work[t.Branch], facts)
+	if t.State == Retry {
+		resume.Retry(p, p.Has(github.Fresh), facts)
 	}
-	facts["thread"] = strconv.Itoa(p.Number)
-	if p.State == "OPEN" {
-		facts["pr"] = facts["thread"]
-	}
-	if t.State == Blocked && !p.Has(github.Blocked) {
-		facts["unlabelled"] = "yes"
-	}
-	if work := b.record.Work[t.Branch]; work != nil && work.Answered == answer(p) {
-		facts["answer"] = work.Answered
-	}
-	if t.State != Retry {
-		return nil
-	}
-	facts["asked"], facts["afresh"] = facts["thread"], ""
-	last := cmp.Or(facts["pushed"], p.HeadRefOid)
-	switch {
-	case p.Has(github.Fresh):
-		facts["afresh"], facts["discard"] = "yes", last
-		p.State = strings.Replace(p.State, "OPEN", "CLOSED", 1)
-	case p.State == "MERGED" && last == p.HeadRefOid:
-		facts["afresh"] = "yes"
-	default:
-		facts["start"] = last
-	}
-	facts["answer"] = answer(p)
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"nightshift/tools/internal/github"
 	"nightshift/tools/internal/lease"
 	"nightshift/tools/internal/plan"
+	"nightshift/tools/internal/resume"
 	"nightshift/tools/internal/textfile"
 )
 
@@ -172,11 +173,9 @@ func (b *Board) unopened(task Task) State {
 	return Pending
 }
 
-func answer(p github.Pull) string { return fmt.Sprint(p.Number, " ", p.State) }
-
 func (b *Board) unlanded(task Task) State {
-	p, work := task.pull, b.record.Work[task.Branch]
-	retrying := work != nil && work.Answered == answer(p)
+	p := task.pull
+	retrying := resume.Answered(p, b.record.Work[task.Branch])
 	switch {
 	case p.Has(github.Skip):
 		return Skipped
@@ -245,7 +244,7 @@ func (b *Board) landings(ctx context.Context, ours map[string][]github.Pull) (ma
 func (b *Board) ours(ctx context.Context) (map[string][]github.Pull, error) {
 	names := map[string]bool{"": true, b.Path: true}
 	for _, p := range slices.Concat(slices.Collect(maps.Values(b.pulls))...) {
-		m, _ := readMarker(p.Body)
+		m, _ := resume.ReadMarker(p.Body)
 		if _, asked := names[m.Plan]; asked || !slices.ContainsFunc(b.Tasks, func(t Task) bool { return sameTitle(t.Title, m.Title) }) {
 			continue
 		}
@@ -258,7 +257,7 @@ func (b *Board) ours(ctx context.Context) (map[string][]github.Pull, error) {
 	ours := map[string][]github.Pull{}
 	for branch, pulls := range b.pulls {
 		ours[branch] = slices.DeleteFunc(slices.Clone(pulls), func(p github.Pull) bool {
-			m, _ := readMarker(p.Body)
+			m, _ := resume.ReadMarker(p.Body)
 			return !names[m.Plan]
 		})
 	}

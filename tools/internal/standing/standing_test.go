@@ -43,18 +43,6 @@ func TestRevertsInGitHubsWords(t *testing.T) {
 	}
 }
 
-func FuzzMarker(f *testing.F) {
-	f.Add("plan.md", "A --> <b> \"title\"\n", "rest")
-	f.Fuzz(func(t *testing.T, plan, title, rest string) {
-		readMarker(rest)
-		want := marker{1, strings.ToValidUTF8(plan, ""), "1", strings.ToValidUTF8(title, "")}
-		line := want.String()
-		if got, found := readMarker(line + "\r\n" + rest); !found || got != want || strings.Count(line, "-->") != 1 {
-			t.Errorf("%s reads as %+v", line, got)
-		}
-	})
-}
-
 func TestSlugsMakeBranchNames(t *testing.T) {
 	for _, path := range []string{"plan.md", "docs/My plan é.md", ".md", "a..b.md", "x.lock.md", "-rf.md", "a@{b}*?[.md", "計画.markdown", "v1.2.md"} {
 		for _, ref := range []string{"refs/heads/" + branchPrefix(path) + "1", "refs/nightshift/" + Reservation(path)} {

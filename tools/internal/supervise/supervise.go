@@ -21,12 +21,15 @@ import (
 	"nightshift/tools/internal/command"
 	"nightshift/tools/internal/proctree"
 	"nightshift/tools/internal/record"
+	"nightshift/tools/internal/settings"
 )
 
 const renewEvery = 2 * time.Minute
 
-// Run runs a driver as a Command, and ends with its status.
-func Run(args []string) error {
+// Run runs a driver as a Command, and ends with its status. A Pass, named by pass, may be skipped instead.
+func Run(pass string, args []string) (err error) {
+	parent, report := adopt()
+	defer func() { report(cli.StatusOf(err)) }()
 	root, err := command.Root()
 	if err == nil {
 		err = os.MkdirAll(root, 0o700)
@@ -36,23 +39,44 @@ func Run(args []string) error {
 	}
 	id := time.Now().UTC().Format("20060102T150405.000Z-") + strings.ToLower(rand.Text()[:6])
 	dir := filepath.Join(root, id)
-	alive, err := open(dir)
-	if err != nil {
+	if err := errors.Join(os.Setenv("NIGHTSHIFT_RUN", dir), os.Setenv(command.Marker, id)); err != nil {
+		return err
+	}
+	var slot *slot
+	if pass != "" {
+		if slot, err = newSlot(pass); err != nil {
+			return err
+		}
+	}
+	alive, err := open(dir, slot)
+	if skip, ok := errors.AsType[skipped](err); ok {
+		return slot.recordSkip(skip)
+	} else if err != nil {
 		return cli.Errorf(cli.Unknown, "cannot make a scratch folder: %w", err).Hint("check that the disk has room")
 	}
 	defer alive.Close()
 	defer os.RemoveAll(dir)
 	defer proctree.Sweep(command.Marker, id)
-	if err := errors.Join(os.Setenv("NIGHTSHIFT_RUN", dir), os.Setenv(command.Marker, id), command.Write("pid", strconv.Itoa(os.Getpid()))); err != nil {
+	err = command.Write("pid", strconv.Itoa(os.Getpid()))
+	if parent != "" {
+		err = errors.Join(err, command.Write(command.ParentFile, parent), command.Write(command.DeadlineFile, command.ReadIn(parent, command.DeadlineFile)))
+	}
+	if err != nil {
 		return err
 	}
-	return drive(args)
+	// The driver keeps settings in variables of the same names, which must not be exported by accident.
+	for _, name := range settings.Names() {
+		if os.Getenv(name) == "" {
+			_ = os.Unsetenv(name)
+		}
+	}
+	return drive(args, parent == "")
 }
 
 // open makes a scratch folder and locks it, after clearing away the Commands that were killed.
-func open(dir string) (*flock.Flock, error) {
+func open(dir string, slot *slot) (*flock.Flock, error) {
 	root := filepath.Dir(dir)
-	// A folder is not yet locked in the moment after it is made.
+	// A folder is not yet locked in the moment after it is made, and slots are counted one Pass at a time.
 	making := flock.New(root + ".lock")
 	defer making.Close()
 	if err := making.Lock(); err != nil {
@@ -62,20 +86,26 @@ func open(dir string) (*flock.Flock, error) {
 	if err != nil {
 		return nil, err
 	}
+	var live []string
 	for _, other := range others {
-		if path := filepath.Join(root, other.Name()); !command.Alive(path) {
+		if path := filepath.Join(root, other.Name()); command.Alive(path) {
+			live = append(live, path)
+		} else {
 			proctree.Sweep(command.Marker, other.Name())
 			_ = os.RemoveAll(path) // the next start tries again
 		}
+	}
+	if err := slot.free(live); err != nil {
+		return nil, err
 	}
 	alive := flock.New(filepath.Join(dir, command.AliveLock))
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err
 	}
-	return alive, alive.Lock()
+	return alive, errors.Join(alive.Lock(), slot.take())
 }
 
-func drive(args []string) error {
+func drive(args []string, foremost bool) error {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
@@ -95,7 +125,7 @@ func drive(args []string) error {
 	go func() { ended <- driver.Wait() }()
 	go renew()
 
-	line := newStatusLine()
+	line := newStatusLine(foremost)
 	defer line.clear()
 	for asked := false; ; {
 		select {
@@ -120,7 +150,7 @@ func drive(args []string) error {
 // ending makes sure that the journal says why, even if the driver could not.
 func ending(driver *os.ProcessState) error {
 	status := cli.Status(driver.ExitCode())
-	if status < cli.Done || status > cli.Unknown {
+	if status < cli.Done || status > cli.Stop {
 		status = cli.Unknown
 	}
 	if _, err := os.Stat(command.Path("stopped")); err != nil && command.Read("record") != "" {

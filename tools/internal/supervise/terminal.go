@@ -19,8 +19,8 @@ type statusLine struct {
 	drawn bool
 }
 
-func newStatusLine() *statusLine {
-	if !isatty.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
+func newStatusLine(wanted bool) *statusLine {
+	if !wanted || !isatty.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
 		return &statusLine{}
 	}
 	return &statusLine{ticks: time.Tick(250 * time.Millisecond)}

@@ -3,6 +3,7 @@ package judge
 
 import (
 	"fmt"
+
 	"nightshift/tools/internal/quality"
 )
 

@@ -2,8 +2,9 @@ package judge
 
 import (
 	"math/rand/v2"
-	"nightshift/tools/internal/quality"
 	"testing"
+
+	"nightshift/tools/internal/quality"
 )
 
 // Tasks change the code and the baseline at random. One lands if the loop's own check and the

@@ -3,12 +3,13 @@ package judge
 import (
 	"fmt"
 	"io"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/quality"
 	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/quality"
 )
 
 // maxFaults for each suite keeps the output short enough for a model and a pull request.

@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/quality"
-	"nightshift/tools/internal/textfile"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/quality"
+	"nightshift/tools/internal/textfile"
 )
 
 // Project is the repository whose root is the working directory.

@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/quality"
-	"nightshift/tools/internal/textfile"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/quality"
+	"nightshift/tools/internal/textfile"
 )
 
 const (

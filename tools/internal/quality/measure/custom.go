@@ -3,10 +3,11 @@ package measure
 import (
 	"context"
 	"fmt"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/quality"
 	"strings"
 	"unicode"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/quality"
 )
 
 // With these limits every baseline fits in quality.MaxBaselineBytes.

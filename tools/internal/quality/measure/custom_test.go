@@ -3,9 +3,10 @@ package measure
 import (
 	"fmt"
 	"maps"
-	"nightshift/tools/internal/quality"
 	"strings"
 	"testing"
+
+	"nightshift/tools/internal/quality"
 )
 
 func TestRows(t *testing.T) {

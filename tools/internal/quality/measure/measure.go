@@ -4,14 +4,15 @@ package measure
 import (
 	"context"
 	"math"
-	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/fixture"
-	"nightshift/tools/internal/fixture/progress"
-	"nightshift/tools/internal/quality"
 	"os"
 	"path/filepath"
 
 	"golang.org/x/sync/errgroup"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/fixture"
+	"nightshift/tools/internal/fixture/progress"
+	"nightshift/tools/internal/quality"
 )
 
 // Run measures one suite. The fixture's path is taken from the working directory, and the

@@ -4,15 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/corpus"
 	"nightshift/tools/internal/der"
 	"nightshift/tools/internal/fixture"
 	"nightshift/tools/internal/quality"
 	"nightshift/tools/internal/textfile"
-	"path/filepath"
-	"strconv"
-	"strings"
 )
 
 // speakers gives each meeting's diarization error rate.

@@ -2,11 +2,12 @@ package measure
 
 import (
 	"context"
+	"slices"
+	"strings"
+
 	"nightshift/tools/internal/quality"
 	"nightshift/tools/internal/wer"
 	"nightshift/tools/internal/wer/transcript"
-	"slices"
-	"strings"
 )
 
 // words gives each speaker's word error rate.

@@ -1,0 +1,106 @@
+# What joins an issue to the pipeline: its reservation, and the labels that tell people how it stands.
+
+# A rule against our merges does not matter to a run that will not merge.
+read_issue_rules() {
+	if test "$(setting SELF_MERGE)" = yes; then read_rules; else read_rules --no-merge; fi
+}
+
+# open_issue NUMBER [picked]: reserve it, describe it in $run/issue, and set $todo. See `issue-state --help`.
+open_issue() {
+	lease take "issue/$1" && try rm -rf "$run/issue" && todo=$(helper issue-state describe "$run/issue" "$@")
+}
+
+# work_on_issue: take the open issue as far as it can go, and say how that ended.
+work_on_issue() {
+	local job
+	open_job "$run/issue" && IFS= read -r job <"$run/job" || return
+	case $todo in
+	landed) record landed --job "$job" ;;
+	failed) halt 1 "$(fact "$job" name) is blocked" "the evidence is in $(fact "$job" url)" || setback "$job" blocked ;;
+	*) start_job "$job" && claim "$job" && land_issue "$job" ;;
+	esac
+	end_claim "$job" $?
+}
+
+land_issue() {
+	local job="$1" status
+	test "$(fact "$job" type)" != spec || land_tickets "$job" || return
+	land_job "$job"
+	status=$?
+	test "$status $(fact "$job" setback)" = "1 base" || return "$status"
+	await_base_fix "$job" || return
+	land_job "$job"
+	status=$?
+	# It is still not this issue's fault, so the issue stays Ready.
+	test "$status $(fact "$job" setback)" != "1 base" || halt 4 "$BASE is red again" "no issue is to blame; mend $BASE" || return
+	return "$status"
+}
+
+# claim JOB: ready-for-agent stays on until the end, so a killed run's issue is still Ready.
+claim() {
+	forge label "$(fact "$1" issue)" in-progress && learn "$1" labels "$(fact "$1" labels)in-progress," &&
+		unlabel "$1" agent-failed needs-info needs-triage
+}
+
+# unlabel JOB LABEL...: only those that the issue has.
+unlabel() {
+	local job="$1" label
+	shift
+	for label; do
+		case $(fact "$job" labels) in
+		*,"$label",*) forge unlabel "$(fact "$job" issue)" "$label" || return ;;
+		esac
+	done
+}
+
+# end_claim JOB STATUS: label the issue by how the run ended, and return STATUS.
+end_claim() {
+	local job="$1" status="$2"
+	# Without the reservation, the labels are another run's.
+	test -f "$run/lease" || return "$status"
+	test -s "$why" && reason >"$job/reason.md"
+	if ! aside tell_issue "$job" "$status" || ! aside unlabel "$job" in-progress; then
+		test "$status" -ge 3 || { cp "$why.aside" "$why" && return 3; }
+	fi
+	test "$status" = 0 || return "$status"
+	if test "$(fact "$job" setback)" = ready; then
+		halt 0 "done: $(fact "$job" name) is ready for review" "see $(fact "$job" url)"
+	else
+		halt 0 "done: $(fact "$job" name) landed"
+	fi
+}
+
+# tell_issue JOB STATUS: after an outage or an orderly stop there is nothing to tell, and the issue comes back.
+tell_issue() {
+	local job="$1" issue request=
+	issue=$(fact "$job" issue)
+	test -f "$run/request" && read -r request <"$run/request"
+	case $2:$(fact "$job" setback):$request in
+	0:ready:*)
+		mark_findings "$job" unaddressed && mark "$job" ready --url "$(fact "$job" url)" && unlabel "$job" ready-for-agent
+		;;
+	0:*)
+		! knows "$job" delivered || mark_findings "$job" unaddressed || return
+		forge close-issue "$issue" && unlabel "$job" ready-for-agent
+		;;
+	1:question:*)
+		compose notice "$job" question "$job/question.md" "$job/comment.md" && forge comment "$issue" "$job/comment.md" &&
+			forge label "$issue" needs-info && unlabel "$job" ready-for-agent &&
+			mark "$job" question --url "$(fact "$job" link)" -- "$(headline "$job/question.md")"
+		;;
+	[12]:*)
+		unlabel "$job" ready-for-agent && forge label "$issue" agent-failed || return
+		test "$(fact "$job" setback)" = blocked ||
+			{ compose notice "$job" failed "$job/reason.md" "$job/comment.md" && forge comment "$issue" "$job/comment.md"; }
+		;;
+	*:stop)
+		forge label "$issue" needs-triage && unlabel "$job" ready-for-agent &&
+			mark "$job" triage --url "$(fact "$job" link)" "a person stopped the run"
+		;;
+	*:requeue)
+		forge label "$issue" ready-for-agent
+		return
+		;;
+	*) return 0 ;;
+	esac && lease rest "$job"
+}

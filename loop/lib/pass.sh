@@ -1,0 +1,46 @@
+# What every Pass does: decide whether to skip, and run a session that is not a generator's.
+# Until open_record, `finish` takes any stop for a skip.
+
+# take_base ARGUMENT...: read `base NAME`, `--base NAME` or nothing.
+take_base() {
+	case $#:${1:-} in
+	0:) ;;
+	2:base | 2:--base) export BASE="$2" ;;
+	1:--base=?*) export BASE="${1#*=}" ;;
+	1:-h | 1:--help) usage 0 ;;
+	*) usage 2 ;;
+	esac
+}
+
+open_pass() {
+	on_terminal || unattended
+	# With no deadline yet, a usage limit is a skip and not a wait.
+	open_repository && switch_is_on && lease daily && session ready && set_deadline
+}
+
+# yield_to_issues [settling]: work that people have shaped comes first.
+yield_to_issues() {
+	helper issue-state idle "$@"
+}
+
+# pass_job TYPE TITLE: a job in a throwaway worktree at the base; $run/job names it. It may have one
+# session, or as many as its fact `sessions` is then set to.
+pass_job() {
+	local draft="$run/pass-job" job status
+	try mkdir -p "$draft/.facts" && : >"$draft/brief.md" &&
+		learn "$draft" id "$1" name "$1" type "$1" title "$2" branch "pass-$1" round 0 sessions 1 \
+			base "$base_commit" tip "$base_commit" head "$base_commit" &&
+		open_job "$draft" && IFS= read -r job <"$run/job" &&
+		lease rest "$job" && open_worktree "$job" || return
+	prepare "$job" "$base_commit"
+	status=$?
+	test "$status" = 1 && knows "$job" log || return "$status"
+	halt 1 "$(headline "$job/excerpt.md") on $BASE" "see $(fact "$job" log)"
+}
+
+# ask JOB ROLE reads|writes: see run_agent.
+ask() {
+	test "$3" = reads ||
+		gate policy --dir "$(fact "$1" worktree)" --base "$(fact "$1" base)" --brief "$1/brief.md" || return
+	compose ask "$1" "$2" "$run/prompt" && run_agent "$1" "$2" "$3"
+}

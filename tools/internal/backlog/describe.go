@@ -1,0 +1,202 @@
+package backlog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/clone"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/github"
+	"nightshift/tools/internal/job"
+	"nightshift/tools/internal/lease"
+	"nightshift/tools/internal/resume"
+)
+
+// deliveryRepairs is how many sessions red CI, conflicts and people's comments get between them.
+const deliveryRepairs = 5
+
+// What a run must do about an issue.
+const (
+	Work   = "work"
+	Landed = "landed" // only close it
+	Failed = "failed" // only say so: a run was killed just after it blocked the pull request
+)
+
+// Number reads the number or the URL of an issue of this repository.
+func (b Backlog) Number(name string) (int, error) {
+	text := strings.TrimPrefix(name, "#")
+	if strings.Contains(name, "/") {
+		prefix := "https://" + b.GitHub.Repo.String() + "/issues/"
+		if len(name) < len(prefix) || !strings.EqualFold(name[:len(prefix)], prefix) {
+			return 0, cli.Errorf(cli.BadInput, "%s is not an issue of %s", name, b.GitHub.Repo).Hint("run it in a checkout of the issue's repository")
+		}
+		text = name[len(prefix):]
+		text = text[:strings.IndexAny(text+"/", "/#?")]
+	}
+	number, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || number <= 0 {
+		return 0, cli.Errorf(cli.BadInput, "%q is not the number or the URL of an issue", name)
+	}
+	return int(number), nil
+}
+
+// Describe writes an issue's brief and facts into a job's directory, and says what is to be done.
+// A Pickup's choice is checked again here, under the reservation; one that no longer holds is a Stop.
+func (b Backlog) Describe(ctx context.Context, number int, picked bool, dir job.Dir) (string, error) {
+	issue, err := b.GitHub.Issue(ctx, number)
+	if github.Refused(err, 200) {
+		return "", cli.Errorf(cli.BadInput, "cannot read issue %d: %w", number, err).Hint("check the number; a pull request's will not do")
+	} else if err != nil {
+		return "", err
+	}
+	branch := Branch(number)
+	found, err := b.GitHub.PullsFrom(ctx, base(), []string{branch})
+	if err != nil {
+		return "", err
+	}
+	var pull github.Pull
+	if pulls := found[branch]; len(pulls) > 0 {
+		pull = pulls[max(0, slices.IndexFunc(pulls, func(p github.Pull) bool { return p.State == "OPEN" }))]
+	}
+	if err := b.admit(ctx, issue, pull, picked); err != nil {
+		return "", err
+	}
+	facts, brief, err := b.describe(ctx, issue)
+	if err != nil {
+		return "", err
+	}
+	todo, err := b.resume(ctx, issue, pull, picked, facts)
+	if err != nil {
+		return "", err
+	}
+	return todo, errors.Join(dir.Learn(facts), os.WriteFile(dir.Path("brief.md"), []byte(brief), 0o600))
+}
+
+func (b Backlog) admit(ctx context.Context, issue github.Issue, pull github.Pull, picked bool) error {
+	why, err := b.untrusted(ctx, issue)
+	if issue.State != "OPEN" {
+		why = "is closed"
+	}
+	if why == "" && err == nil && picked {
+		why, err = b.obstacle(ctx, issue, false)
+		if why != "" && err == nil && pull.State == "OPEN" && firstLabel(issue, append(unready, github.Failed)) == "" {
+			why, err = b.recall(ctx, issue, pull)
+		}
+	}
+	switch {
+	case err != nil || why == "":
+		return err
+	case picked:
+		return cli.Errorf(cli.Stop, "#%d %s", issue.Number, why)
+	case issue.State != "OPEN":
+		return cli.Errorf(cli.Refused, "issue %d is closed", issue.Number).Hint("reopen %s first", issue.URL)
+	}
+	return cli.Errorf(cli.Refused, "issue %d %s", issue.Number, why).Hint("say it again in your own words, in a new issue")
+}
+
+// recall says why an issue's open pull request does not call for a return, or "".
+func (b Backlog) recall(ctx context.Context, issue github.Issue, pull github.Pull) (string, error) {
+	sight, err := b.GitHub.Look(ctx, pull.Number, base(), pull.HeadRefName)
+	if err != nil {
+		return "", err
+	}
+	said, err := b.GitHub.Comments(ctx, pull.Number)
+	if err != nil {
+		return "", err
+	}
+	if number, err := b.calls(ctx, pull, said, sight.Mergeable); err != nil || number != issue.Number {
+		return "needs nothing more", err
+	}
+	return "", nil
+}
+
+func (b Backlog) describe(ctx context.Context, issue github.Issue) (facts map[string]string, brief string, err error) {
+	id, title := strconv.Itoa(issue.Number), strings.Join(strings.Fields(issue.Title), " ")
+	facts = map[string]string{
+		"id": id, "issue": id, "name": "issue " + id, "title": title, "subject": title, "link": issue.URL, "branch": Branch(issue.Number),
+		"type": "ticket", "reviews": "standards spec security", "repairs": strconv.Itoa(deliveryRepairs), "source": "issue #" + id,
+		"merges": job.Yes(command.Setting("SELF_MERGE") == "yes"), "resumed": job.Yes(issue.Has(github.InProgress)),
+	}
+	var labels []string
+	for _, label := range issue.Labels.Nodes {
+		labels = append(labels, strings.ToLower(label.Name))
+	}
+	facts["labels"] = "," + strings.Join(labels, ",") + ","
+	if kind := firstLabel(issue, []string{github.BaseFix, github.SecurityFix}); kind != "" {
+		facts["type"], facts["discreet"] = kind, job.Yes(kind == github.SecurityFix)
+	}
+	brief = section("#", issue)
+	if issue.Has("bug") {
+		brief += "This is a bug. Reproduce it in a test before you mend it; if you cannot, ask.\n"
+	}
+	if issue.SubIssues.TotalCount == 0 {
+		return facts, brief, nil
+	}
+	facts["type"], facts["reviews"] = "spec", "spec"
+	tickets, err := b.tickets(ctx, issue.Number)
+	for _, ticket := range tickets {
+		brief += section("##", ticket)
+	}
+	return facts, brief, err
+}
+
+func section(marks string, issue github.Issue) string {
+	return fmt.Sprintf("%s Issue %d: %s\n\n%s\n\n", marks, issue.Number, issue.Title, strings.TrimSpace(strings.ReplaceAll(issue.Body, "\r\n", "\n")))
+}
+
+// resume adds the facts that say where the base and the branch are, and what the job goes on from.
+func (b Backlog) resume(ctx context.Context, issue github.Issue, pull github.Pull, picked bool, facts map[string]string) (string, error) {
+	branch := facts["branch"]
+	refspecs := []string{clone.Branch(base()), clone.Branch(branch + "*")}
+	if pull.Number != 0 && pull.State != "MERGED" {
+		refspecs = append(refspecs, clone.Mirror(fmt.Sprintf("refs/pull/%d/head", pull.Number)))
+	}
+	if err := b.Clone.Fetch(ctx, refspecs...); err != nil {
+		return "", err
+	}
+	refs, err1 := b.Clone.Refs(ctx, clone.Tracking(base()), clone.Tracking(branch))
+	record, _, err2 := lease.Read(ctx, b.Clone, reservation(issue.Number))
+	if err := errors.Join(err1, err2); err != nil {
+		return "", err
+	}
+	facts["base"], facts["tip"], facts["pushed"] = refs[clone.Tracking(base())], refs[clone.Tracking(base())], refs[clone.Tracking(branch)]
+	resume.From(pull, record.Work[branch], facts)
+	marker, _ := resume.ReadMarker(pull.Body)
+	if pull.State == "OPEN" {
+		facts["seen"] = marker.Seen
+		facts["merges"] = job.Yes(facts["merges"] != "" || marker.Merge && picked)
+	}
+	facts["marker"] = resume.Marker{Issue: issue.Number, Merge: facts["merges"] != ""}.String()
+
+	if pull.State == "OPEN" {
+		if landing, err := b.Clone.Landing(ctx, pull.HeadRefOid, facts["base"]); err != nil || landing != "" {
+			return Landed, err
+		}
+	}
+	stopped := pull.Has(github.Blocked) || pull.IsDraft && facts["answer"] == ""
+	switch {
+	case pull.Number == 0, pull.State != "OPEN" && facts["answer"] != "":
+	case pull.State == "MERGED" && !askedSince(issue, pull):
+		return Landed, nil
+	case pull.State != "OPEN":
+		resume.Retry(pull, pull.State == "CLOSED", facts)
+	case stopped && picked && issue.Has(github.InProgress) && !issue.Has(github.Failed):
+		return Failed, nil
+	case stopped || pull.Has(github.Retry) || pull.Has(github.Fresh):
+		resume.Retry(pull, pull.Has(github.Fresh), facts)
+	}
+	return Work, nil
+}
+
+// askedSince reports whether a person wanted more of an issue after its pull request merged.
+func askedSince(issue github.Issue, pull github.Pull) bool {
+	return slices.ContainsFunc(issue.TimelineItems.Nodes, func(e github.Event) bool {
+		return e.Kind == "ReopenedEvent" && !e.CreatedAt.Before(pull.MergedAt) || strings.EqualFold(e.Label.Name, github.Ready) && e.CreatedAt.After(pull.MergedAt)
+	})
+}

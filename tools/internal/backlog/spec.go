@@ -1,0 +1,90 @@
+package backlog
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/github"
+)
+
+func (b Backlog) local(issue github.Issue) bool {
+	return strings.EqualFold(issue.Repository.NameWithOwner, b.GitHub.Repo.Owner+"/"+b.GitHub.Repo.Name)
+}
+
+// tickets reads those of a Spec's Tickets whose text a session may see.
+func (b Backlog) tickets(ctx context.Context, spec int) (trusted []github.Issue, err error) {
+	all, err := b.GitHub.Tickets(ctx, spec)
+	for i := 0; err == nil && i < len(all); i++ {
+		var why string
+		if why, err = b.untrusted(ctx, all[i]); why == "" && b.local(all[i]) {
+			trusted = append(trusted, all[i])
+		}
+	}
+	return trusted, err
+}
+
+// Startable gives the Tickets of a Spec that can start now, and what keeps each other open one
+// waiting. A Ticket is done when it is closed. One that failed starts only if a person has asked again.
+func (b Backlog) Startable(ctx context.Context, spec int, asked bool) (numbers []int, waiting []string, err error) {
+	all, err := b.GitHub.Tickets(ctx, spec)
+	if err != nil {
+		return nil, nil, err
+	}
+	open := slices.DeleteFunc(all, func(t github.Issue) bool { return t.State != "OPEN" })
+	needs := map[int][]int{}
+	for _, ticket := range open {
+		for _, blocker := range blockers(ticket) {
+			if b.local(ticket) && b.local(blocker) {
+				needs[ticket.Number] = append(needs[ticket.Number], blocker.Number)
+			}
+		}
+	}
+	for _, ticket := range open {
+		if loop := cycle(needs, ticket.Number); loop != "" {
+			return nil, nil, cli.Errorf(cli.BadInput, "the Tickets of #%d block each other in a cycle: %s", spec, loop).Hint("remove one of those links")
+		}
+		why, err := b.untrusted(ctx, ticket)
+		switch barred := firstLabel(ticket, unready); {
+		case err != nil:
+			return nil, nil, err
+		case !b.local(ticket):
+			why = "is in " + ticket.Repository.NameWithOwner
+		case barred != "":
+			why = "is labelled " + barred
+		case ticket.Has(github.Failed) && !asked:
+			why = "has failed"
+		case ticket.SubIssues.TotalCount > 0:
+			why = "has sub-issues of its own"
+		case len(blockers(ticket)) > 0:
+			why = fmt.Sprintf("is blocked by #%d", blockers(ticket)[0].Number)
+		case why == "":
+			numbers, why = append(numbers, ticket.Number), "has not landed"
+		}
+		waiting = append(waiting, fmt.Sprintf("#%d %s", ticket.Number, why))
+	}
+	return numbers, waiting, nil
+}
+
+// cycle names a way from start back to itself, or gives "".
+func cycle(needs map[int][]int, start int) string {
+	seen := map[int]bool{}
+	var walk func(from int) string
+	walk = func(from int) string {
+		for _, next := range needs[from] {
+			if next == start {
+				return fmt.Sprintf("#%d -> #%d", from, start)
+			}
+			if !seen[next] {
+				seen[next] = true
+				if rest := walk(next); rest != "" {
+					return fmt.Sprintf("#%d -> %s", from, rest)
+				}
+			}
+		}
+		return ""
+	}
+	return walk(start)
+}

@@ -1,0 +1,185 @@
+package github
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"nightshift/tools/internal/command"
+)
+
+// User is whoever did something. A deleted account has no login.
+type User struct{ Login string }
+
+// Labelled is anything that carries labels.
+type Labelled struct {
+	Labels Page[struct{ Name string }] `json:"labels"`
+}
+
+// Has reports whether it carries a label. GitHub ignores their letter case.
+func (l Labelled) Has(label string) bool {
+	return slices.ContainsFunc(l.Labels.Nodes, func(n struct{ Name string }) bool { return strings.EqualFold(n.Name, label) })
+}
+
+// Issue is an issue, with what decides whether it is Ready.
+type Issue struct {
+	Labelled
+	Number                  int
+	Title, Body, URL, State string
+	Author                  User
+	Editor                  *User
+	LastEditedAt            time.Time
+	Repository              struct{ NameWithOwner string }
+	Parent                  *struct{ Number int }
+	BlockedBy, SubIssues    Page[Issue]
+	TimelineItems           Page[Event]
+}
+
+// Event is one entry in an issue's timeline.
+type Event struct {
+	Kind      string `json:"__typename"`
+	CreatedAt time.Time
+	Actor     User
+	Label     struct{ Name string }
+}
+
+const (
+	linkedFields = "number state repository { nameWithOwner }"
+	ticketFields = linkedFields + ` title body url author { login } editor { login } lastEditedAt
+labels(first: 50) { nodes { name } } blockedBy(first: 50) { nodes { ` + linkedFields + ` } }`
+	issueFields = ticketFields + ` parent { number } subIssues(first: 1) { totalCount }
+timelineItems(last: 100, itemTypes: [LABELED_EVENT, RENAMED_TITLE_EVENT, REOPENED_EVENT, SUB_ISSUE_ADDED_EVENT, SUB_ISSUE_REMOVED_EVENT,
+  BLOCKED_BY_ADDED_EVENT, BLOCKED_BY_REMOVED_EVENT]) { nodes { __typename
+  ... on LabeledEvent { createdAt actor { login } label { name } } ... on RenamedTitleEvent { createdAt actor { login } }
+  ... on ReopenedEvent { createdAt } ... on SubIssueAddedEvent { createdAt } ... on SubIssueRemovedEvent { createdAt }
+  ... on BlockedByAddedEvent { createdAt } ... on BlockedByRemovedEvent { createdAt }
+} }`
+)
+
+// Issue reads one issue.
+func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
+	var repo struct{ Issue Issue }
+	err := c.Query(ctx, "Issue", "$number: Int!", "issue(number: $number) { "+issueFields+" }", Vars{"number": number}, &repo)
+	return repo.Issue, err
+}
+
+// Tickets reads an issue's sub-issues, of which GitHub allows a hundred.
+func (c *Client) Tickets(ctx context.Context, number int) ([]Issue, error) {
+	var repo struct{ Issue Issue }
+	fields := "issue(number: $number) { subIssues(first: 100) { nodes { " + ticketFields + " subIssues(first: 1) { totalCount } } } }"
+	err := c.Query(ctx, "Tickets", "$number: Int!", fields, Vars{"number": number}, &repo)
+	return repo.Issue.SubIssues.Nodes, err
+}
+
+// IssuesLabelled lists, newest first, the issues in the states (OPEN, CLOSED) that carry any of the labels.
+func (c *Client) IssuesLabelled(ctx context.Context, states []string, labels ...string) (all []Issue, err error) {
+	vars := Vars{"states": states, "labels": labels}
+	for more := true; more; {
+		var repo struct{ Issues Page[Issue] }
+		err := c.Query(ctx, "IssuesLabelled", "$states: [IssueState!], $labels: [String!], $after: String",
+			`issues(states: $states, labels: $labels, first: 100, after: $after, orderBy: {field: CREATED_AT, direction: DESC}) { `+pageInfo+
+				` nodes { number state title body url author { login } labels(first: 50) { nodes { name } } } }`, vars, &repo)
+		if err != nil {
+			return nil, err
+		}
+		all, more, vars["after"] = append(all, repo.Issues.Nodes...), repo.Issues.PageInfo.HasNextPage, repo.Issues.PageInfo.EndCursor
+	}
+	return all, nil
+}
+
+// CreateIssue files an issue with at least one label. Before it tries again it looks for the one
+// that an attempt whose reply was lost may have filed.
+func (c *Client) CreateIssue(ctx context.Context, title, body string, labels ...string) (issue Issue, err error) {
+	tried := false
+	err = command.Retry(ctx, func() error {
+		if tried {
+			open, err := c.IssuesLabelled(ctx, []string{"OPEN"}, labels...)
+			if at := slices.IndexFunc(open, func(i Issue) bool { return i.Title == title }); at >= 0 {
+				issue = open[at]
+			}
+			if err != nil || issue.Number != 0 {
+				return err
+			}
+		}
+		tried = true
+		var made struct {
+			Number  int
+			HTMLURL string `json:"html_url"`
+		}
+		err := c.restOnce(ctx, http.MethodPost, "issues", Vars{"title": title, "body": body, "labels": labels}, &made)
+		issue = Issue{Number: made.Number, URL: made.HTMLURL, Title: title, Body: body, State: "OPEN"}
+		return err
+	})
+	return issue, err
+}
+
+// CloseIssue closes an issue as done.
+func (c *Client) CloseIssue(ctx context.Context, number int) error {
+	return c.REST(ctx, http.MethodPatch, fmt.Sprint("issues/", number), Vars{"state": "closed", "state_reason": "completed"}, nil)
+}
+
+// IssueComments gives, oldest first, the last hundred comments of an issue, less those of people who cannot write.
+func (c *Client) IssueComments(ctx context.Context, number int) ([]Comment, error) {
+	var repo struct {
+		Issue struct{ Comments Page[Comment] }
+	}
+	err := c.Query(ctx, "IssueComments", "$number: Int!", "issue(number: $number) { comments(last: 100) { "+commentFields+" } }", Vars{"number": number}, &repo)
+	if err != nil {
+		return nil, err
+	}
+	return c.FromWriters(ctx, repo.Issue.Comments.Nodes)
+}
+
+// Comment says something on an issue, unless that is already the last word there.
+func (c *Client) Comment(ctx context.Context, number int, body string) error {
+	return command.Retry(ctx, func() error {
+		said, err := c.IssueComments(ctx, number)
+		if err != nil || len(said) > 0 && strings.TrimSpace(said[len(said)-1].Body) == strings.TrimSpace(body) {
+			return err
+		}
+		return c.restOnce(ctx, http.MethodPost, fmt.Sprintf("issues/%d/comments", number), Vars{"body": body}, nil)
+	})
+}
+
+// Backlog is all that a Pickup looks at.
+type Backlog struct {
+	Candidates Page[Issue] // open, and labelled ready or in progress
+	Failed     Page[Issue] // only counted
+	Stale      Page[Issue] // closed, and still labelled as in progress or failed
+	Pulls      Page[struct {
+		Pull
+		Talk
+		Mergeable string
+	}]
+}
+
+// Backlog reads one page of candidates and one of our open pull requests, in a request whose cost
+// does not grow with the number of issues.
+func (c *Client) Backlog(ctx context.Context, base string, newestFirst bool, after Backlog) (Backlog, error) {
+	vars := Vars{"base": base, "direction": "ASC", "waiting": []string{Ready, InProgress}, "failed": []string{Failed}, "busy": []string{InProgress, Failed}, "land": []string{Land}}
+	if newestFirst {
+		vars["direction"] = "DESC"
+	}
+	setCursors(vars, map[string]string{"issues": after.Candidates.PageInfo.EndCursor, "pulls": after.Pulls.PageInfo.EndCursor})
+	var backlog Backlog
+	err := c.Query(ctx, "Backlog", `$base: String!, $direction: OrderDirection!, $waiting: [String!], $failed: [String!], $busy: [String!],
+		$land: [String!], $issues: String, $pulls: String`, `
+		candidates: issues(states: [OPEN], labels: $waiting, first: 50, after: $issues, orderBy: {field: CREATED_AT, direction: $direction}) { `+pageInfo+` nodes { `+issueFields+` } }
+		failed: issues(states: [OPEN], labels: $failed, first: 1) { totalCount }
+		stale: issues(states: [CLOSED], labels: $busy, first: 10) { nodes { number labels(first: 50) { nodes { name } } } }
+		pulls: pullRequests(states: [OPEN], labels: $land, baseRefName: $base, first: 50, after: $pulls) { `+pageInfo+` nodes { `+pullFields+` mergeable
+			comments(last: 20) { `+commentFields+` } reviews(last: 20) { `+reviewFields+` }
+			reviewThreads(last: 20) { nodes { isResolved path line comments(last: 5) { `+commentFields+` } } }
+		} }`, vars, &backlog)
+	// An empty page has no cursor, and the next must not start again from the top.
+	if backlog.Candidates.PageInfo.EndCursor == "" {
+		backlog.Candidates.PageInfo = after.Candidates.PageInfo
+	}
+	if backlog.Pulls.PageInfo.EndCursor == "" {
+		backlog.Pulls.PageInfo = after.Pulls.PageInfo
+	}
+	return backlog, err
+}

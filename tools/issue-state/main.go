@@ -1,0 +1,115 @@
+// Command issue-state says which issues are Ready, and turns one into a job.
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"nightshift/tools/internal/backlog"
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/clone"
+	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/github"
+	"nightshift/tools/internal/job"
+	"nightshift/tools/internal/userconfig"
+)
+
+func main() {
+	cli.Main(cli.Verbs("issue-state",
+		verb("number ISSUE", "print the number of an issue of this repository, given that or its URL", 1, 1, number),
+		verb("next", "print the issues that a Pickup could take, best first; stop if there is none", 0, 0, next),
+		verb("idle [settling]", "stop if an issue is Ready, or if one soon will be", 0, 1, idle),
+		verb("describe JOB NUMBER [picked]", "describe an issue; print work, landed or failed", 2, 3, describe),
+		verb("tickets JOB [done]", "print how many of a Spec's Tickets may run at once, and those that can start; or fail unless all are done", 1, 2, tickets),
+		verb("base-fix", "print the open issue that is to mend the base, if any; fail if it has failed", 0, 0, baseFix),
+	))
+}
+
+func verb(synopsis, summary string, least, most int, run func(context.Context, backlog.Backlog, []string) error) cli.Verb {
+	return cli.Operands("issue-state", synopsis, summary, least, most, func(args []string) error {
+		c, err1 := clone.Open()
+		config, err2 := userconfig.Load()
+		if err := cmp.Or(err1, err2); err != nil {
+			return err
+		}
+		client, err := github.Open(c.Origin)
+		if err != nil {
+			return err
+		}
+		ctx, done := command.Context()
+		defer done()
+		return run(ctx, backlog.Backlog{GitHub: client, Clone: c, Config: config}, args)
+	})
+}
+
+func printNumbers(numbers []int) { fmt.Println(strings.Trim(fmt.Sprint(numbers), "[]")) }
+
+func number(_ context.Context, b backlog.Backlog, args []string) error {
+	number, err := b.Number(args[0])
+	fmt.Println(number)
+	return err
+}
+
+func next(ctx context.Context, b backlog.Backlog, _ []string) error {
+	survey, err := b.Survey(ctx)
+	for _, issue := range survey.Stale {
+		for _, label := range []string{github.InProgress, github.Failed} {
+			if err == nil && issue.Has(label) {
+				err = b.GitHub.RemoveLabel(ctx, issue.Number, label)
+			}
+		}
+	}
+	if err == nil && len(survey.Numbers) == 0 {
+		return cli.Errorf(cli.Stop, "%s", survey.Why)
+	}
+	printNumbers(survey.Numbers)
+	return err
+}
+
+func idle(ctx context.Context, b backlog.Backlog, args []string) error {
+	survey, err := b.Survey(ctx)
+	if err == nil && (len(survey.Numbers) > 0 || survey.Settling && len(args) > 0) {
+		return cli.Errorf(cli.Stop, "a Ready issue comes first")
+	}
+	return err
+}
+
+func describe(ctx context.Context, b backlog.Backlog, args []string) error {
+	number, err := b.Number(args[1])
+	if err != nil {
+		return err
+	}
+	todo, err := b.Describe(ctx, number, len(args) > 2, job.Dir(args[0]))
+	fmt.Println(todo)
+	return err
+}
+
+func tickets(ctx context.Context, b backlog.Backlog, args []string) error {
+	j := job.Dir(args[0])
+	numbers, waiting, err := b.Startable(ctx, j.Number("issue"), j.Fact("resumed") == "")
+	switch {
+	case err != nil:
+		return err
+	case len(args) == 1:
+		printNumbers(append([]int{b.Config.Spec.Parallel}, numbers...))
+	case len(waiting) > 0:
+		return cli.Errorf(cli.Refused, "not all Tickets are done: %s", strings.Join(waiting, "; ")).Hint("see to them, and run the Spec again")
+	}
+	return nil
+}
+
+func baseFix(ctx context.Context, b backlog.Backlog, _ []string) error {
+	open, err := b.GitHub.IssuesLabelled(ctx, []string{"OPEN"}, github.BaseFix)
+	at := slices.IndexFunc(open, func(i github.Issue) bool { return strings.HasPrefix(i.Title, command.Setting("BASE")+" is red") })
+	if err != nil || at < 0 {
+		return err
+	}
+	if issue := open[at]; issue.Has(github.Failed) || issue.Has(github.NeedsInfo) || issue.Has(github.NeedsTriage) {
+		return cli.Errorf(cli.Refused, "the fix for the base, #%d, needs a person", issue.Number).Hint("mend the base, or run `nightshift ticket %d`", issue.Number)
+	}
+	fmt.Println(open[at].Number)
+	return nil
+}
