@@ -97,6 +97,8 @@ type Session struct {
 	Outcome string   `json:"outcome"`
 	Seconds *float64 `json:"seconds"`
 	CostUSD *float64 `json:"cost_usd"`
+
+	Summary string `json:"-"` // all of it, as JSON: a trace.Trace
 }
 
 // journal gives the event's text in the journal. Only a stop with a remedy has two lines.
@@ -139,8 +141,7 @@ func (e Event) sentence() string {
 }
 
 func sessionSentence(summary json.RawMessage) string {
-	var s Session
-	_ = json.Unmarshal(summary, &s) // it was checked on the way in
+	s := readSession(summary)
 	text := Join(" ", s.Role, "session:", cmp.Or(s.Outcome, "ended"))
 	if s.Seconds != nil {
 		text += " after " + Span(time.Duration(*s.Seconds*float64(time.Second)))

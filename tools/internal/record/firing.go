@@ -67,7 +67,7 @@ func Fired(stateDir, pass, skipReason string) error {
 
 // ReadFiring reads a file of PassesDir.
 func ReadFiring(path string) (f Firing, err error) {
-	text, err := os.ReadFile(path)
+	text, err := ReadFile(path)
 	if err == nil {
 		err = json.Unmarshal(text, &f)
 	}

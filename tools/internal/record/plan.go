@@ -2,7 +2,6 @@ package record
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 
 	"nightshift/tools/internal/command"
@@ -44,7 +43,7 @@ func SavePlan(plan Plan) error {
 // read. It gives nil if none can be read.
 func LoadPlan(dir string, jobs []*Job) *Plan {
 	var plan Plan
-	text, err := os.ReadFile(filepath.Join(dir, PlanFile))
+	text, err := ReadFile(filepath.Join(dir, PlanFile))
 	if err != nil || json.Unmarshal(text, &plan) != nil || plan.Version != Version {
 		return nil
 	}

@@ -8,12 +8,7 @@ import (
 	"sync"
 	"testing"
 	"time"
-
-	"nightshift/tools/internal/record/recordtest"
-	"nightshift/tools/internal/scripttest"
 )
-
-func TestScripts(t *testing.T) { scripttest.Run(t, "record", recordtest.Commands) }
 
 // version1 is a record as this format's first release wrote it. Every later one must read it.
 const version1 = `{"version":1,"time":"2026-01-02T02:00:00Z","kind":"open","driver":"land","repo":"github.com/o/r","host":"mac","pid":7,"scratch":"/absent"}

@@ -1,4 +1,4 @@
-// Package recordtest lets a script play the part of supervise.
+// Package recordtest writes realistic records from Go, and lets a script play the part of supervise.
 package recordtest
 
 import (

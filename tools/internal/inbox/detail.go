@@ -1,0 +1,269 @@
+package inbox
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/plain"
+	"nightshift/tools/internal/record"
+)
+
+// Detail is one Command in full. A child's Row has no Section.
+type Detail struct {
+	*Row
+	Parent     string          `json:"parent,omitempty"`
+	Command    *record.Command `json:"command"` // its jobs, stages and sessions; nil if there is no record to read
+	Children   []*Detail       `json:"children"`
+	Advisories []Advisory      `json:"advisories,omitempty"`
+	GitHub     []Fact          `json:"github"` // as last seen; reading them makes no request
+	Health     Health          `json:"github_read"`
+	Files      []File          `json:"files"`            // of its own jobs, by when they last changed
+	Output     string          `json:"output,omitempty"` // the path of the log or transcript that grew last, its children's included
+	Log        []string        `json:"log"`              // its lines of the journal
+
+	grew time.Time
+}
+
+// Advisory is a private security record that a Command made, fixes or had fixed.
+type Advisory struct {
+	URL        string `json:"url"`
+	Title      string `json:"title,omitempty"`
+	Severity   string `json:"severity,omitempty"`
+	Found      bool   `json:"found,omitempty"`          // this Command recorded it
+	Fixes      bool   `json:"fixes,omitempty"`          // this Command is its fix
+	Dispatched bool   `json:"fix_dispatched,omitempty"` // this Command started its fix
+}
+
+// Find gives a Command in full. name is its id or a part of it, or the number or URL of an issue or
+// a pull request, which means the latest Command on it.
+func (m *Model) Find(name string, now time.Time) (*Detail, error) {
+	in := m.Refresh(now)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	row, err := m.find(in, name)
+	if err != nil {
+		return nil, err
+	}
+	return row.store.detail(row, map[*entry]*record.Command{}), nil
+}
+
+// Row gives the row of the Command that Find would give, or of its top-level parent.
+func (m *Model) Row(name string, now time.Time) (*Row, error) {
+	in := m.Refresh(now)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	row, err := m.find(in, name)
+	if err != nil {
+		return nil, err
+	}
+	e := row.entry
+	for e.parent != nil {
+		e = e.parent
+	}
+	return cmp.Or(in.byID[e.ID], row), nil
+}
+
+func (m *Model) find(in *Inbox, name string) (*Row, error) {
+	name = strings.TrimSpace(name)
+	if row := in.byID[name]; row != nil {
+		return row, nil
+	}
+	for _, s := range m.stores {
+		if e := s.entries[name]; e != nil && !e.absent {
+			return s.describe(e), nil
+		}
+	}
+	matches, byNumber := matcher(name)
+	var found []*Row
+	for _, s := range m.stores {
+		for _, e := range s.ordered {
+			if matches(e.ID, e.Work) || byNumber && slices.ContainsFunc(e.Waits, func(w wait) bool { return matches("", []Work{{Issue: w.URL, Pull: w.Work.Pull}}) }) {
+				found = append(found, cmp.Or(in.byID[e.ID], s.describe(e)))
+			}
+		}
+		for _, row := range s.rows {
+			if row.State == "" && row.Pull != "" && matches(row.ID, []Work{{Pull: row.Pull}}) {
+				found = append(found, row)
+			}
+		}
+	}
+	if byNumber {
+		return m.latestOf(name, found)
+	}
+	if len(found) > 1 {
+		return nil, cli.Errorf(cli.BadInput, "%q is part of the ids of %d commands", name, len(found)).Hint("give more of it, such as %s", found[len(found)-1].ID)
+	}
+	if len(found) == 0 {
+		return nil, errNoCommand(name)
+	}
+	return found[0], nil
+}
+
+func errNoCommand(name string) error {
+	return cli.Errorf(cli.BadInput, "there is no command %q", name).Hint("`nightshift status` lists them: give an id or part of one, or an issue's number or URL")
+}
+
+// matcher tells which Commands a name means, and whether it is that of an issue or a pull request.
+func matcher(name string) (matches func(id string, work []Work) bool, byNumber bool) {
+	suffix := ""
+	if url, _, _ := strings.Cut(strings.ReplaceAll(name, "?", "#"), "#"); strings.Contains(name, "://") {
+		words := strings.Split(strings.TrimSuffix(url, "/"), "/")
+		if len(words) > 7 && words[5] == "pull" { // one of its tabs
+			words = words[:7]
+		}
+		suffix = "/" + strings.Join(words[2:], "/")
+	} else if number, err := strconv.ParseUint(strings.TrimPrefix(name, "#"), 10, 31); err == nil && (number < 1e5 && name[0] != '0' || name[0] == '#') {
+		suffix = "/" + strconv.FormatUint(number, 10)
+	}
+	if suffix == "" {
+		return func(id string, _ []Work) bool { return name != "" && strings.Contains(id, name) }, false
+	}
+	ends := func(url string) bool {
+		return len(url) >= len(suffix) && strings.EqualFold(url[len(url)-len(suffix):], suffix)
+	}
+	return func(_ string, work []Work) bool {
+		return slices.ContainsFunc(work, func(w Work) bool { return ends(w.Issue) || ends(w.Pull) })
+	}, true
+}
+
+// latestOf picks among the Commands on one number: the checkout's repository first, and our own account.
+func (m *Model) latestOf(name string, found []*Row) (*Row, error) {
+	for _, preferred := range []func(*Row) bool{
+		func(row *Row) bool { return row.store.dir == m.options.StateDir },
+		func(row *Row) bool { return row.Account == "" },
+		func(row *Row) bool { return !strings.HasPrefix(row.Note, "it found ") },
+	} {
+		if slices.ContainsFunc(found, preferred) {
+			found = slices.DeleteFunc(found, func(row *Row) bool { return !preferred(row) })
+		}
+	}
+	if len(found) == 0 {
+		return nil, errNoCommand(name)
+	}
+	if i := slices.IndexFunc(found, func(row *Row) bool { return !strings.EqualFold(row.Repo, found[0].Repo) }); i >= 0 {
+		return nil, cli.Errorf(cli.BadInput, "both %s and %s have a %s", ShortRepo(found[0].Repo), ShortRepo(found[i].Repo), name).Hint("give its URL, or run this in its checkout")
+	}
+	return slices.MaxFunc(found, func(a, b *Row) int { return cmp.Or(a.Start, a.End).Compare(cmp.Or(b.Start, b.End)) }), nil
+}
+
+func (s *store) detail(row *Row, loaded map[*entry]*record.Command) *Detail {
+	e := row.entry
+	d := &Detail{Row: row, Parent: e.Parent, Children: []*Detail{}, GitHub: []Fact{}, Health: s.facts.Health, Files: []File{}, Log: []string{}}
+	if row.Section == folded {
+		d.Row = new(*row)
+		d.Section = NeedsYou
+	}
+	urls := []string{row.Issue, row.Pull}
+	if e.State != "" {
+		d.Command, _ = s.record(e) // it was read a moment ago
+	}
+	if d.Command != nil {
+		d.Command.Compare(s.before(e, loaded))
+		d.Log, _ = record.Journal(d.Command.Dir)
+		for _, job := range d.Command.Jobs {
+			d.Files, urls = append(d.Files, filesIn(job.Dir)...), append(urls, job.Issue, job.URL)
+			for _, mark := range job.Marks {
+				urls = append(urls, mark.URL)
+			}
+		}
+		d.Advisories = s.advisories(e, d.Command)
+	}
+	for _, file := range d.Files {
+		if ext := filepath.Ext(file.Name); (ext == ".log" || ext == ".jsonl") && file.Size > 0 && file.Name == plain.Line(file.Name) && !file.Changed.Before(d.grew) {
+			d.Output, d.grew = file.Path, file.Changed
+		}
+	}
+	for _, child := range e.children {
+		one := s.detail(s.describe(child), loaded)
+		if d.Children = append(d.Children, one); one.grew.After(d.grew) {
+			d.Output, d.grew = one.Output, one.grew
+		}
+	}
+	slices.Sort(urls)
+	for _, url := range slices.Compact(urls) {
+		if fact, known := s.facts.Items[url]; known {
+			d.GitHub = append(d.GitHub, fact)
+		}
+	}
+	return d
+}
+
+// advisories lists a Command's own, and those that its parent started it to fix.
+func (s *store) advisories(e *entry, c *record.Command) (list []Advisory) {
+	add := func(mark record.Mark) *Advisory {
+		i := slices.IndexFunc(list, func(a Advisory) bool { return a.URL == mark.URL })
+		if i < 0 {
+			i, list = len(list), append(list, Advisory{URL: mark.URL})
+		}
+		a, fact := &list[i], s.facts.Items[mark.URL]
+		a.Title, a.Severity = cmp.Or(mark.Text, a.Title, fact.Title), cmp.Or(fact.Severity, mark.Severity, a.Severity)
+		return a
+	}
+	for _, job := range c.Jobs {
+		for _, mark := range job.Marks {
+			switch {
+			case mark.Kind == record.MarkFinding:
+				add(mark).Found = true
+			case mark.Kind == record.MarkFixes && job.Type == record.Secure:
+				add(mark).Dispatched = true
+			case mark.Kind == record.MarkFixes:
+				add(mark).Fixes = true
+			}
+		}
+	}
+	if e.parent == nil {
+		return list
+	}
+	parent, err := s.record(e.parent)
+	if err != nil {
+		return list
+	}
+	var after time.Time
+	if i := slices.Index(e.parent.children, e); i > 0 {
+		after = e.parent.children[i-1].Start
+	}
+	for _, job := range parent.Jobs {
+		for _, mark := range job.Marks {
+			if mark.Kind == record.MarkFixes && job.Type == record.Secure && mark.Time.After(after) && !mark.Time.After(e.Start) {
+				add(mark).Fixes = true
+			}
+		}
+		for _, mark := range job.Marks {
+			if mark.Kind == record.MarkFinding && slices.ContainsFunc(list, func(a Advisory) bool { return a.URL == mark.URL }) {
+				add(mark)
+			}
+		}
+	}
+	return list
+}
+
+// Records gives every readable record of this account in full, with its Usual ranges, oldest first in
+// each state directory. Children are among them, and name their Parent.
+func (m *Model) Records() (all []*record.Command) {
+	m.Refresh(time.Now())
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, s := range m.stores {
+		if s.account != "" {
+			continue
+		}
+		commands := make([]*record.Command, len(s.ordered))
+		inParallel(len(commands), func(i int) { commands[i], _ = s.record(s.ordered[i]) }) // a damaged one has its row
+		loaded := make(map[*entry]*record.Command, len(commands))
+		for i, c := range commands {
+			loaded[s.ordered[i]] = c
+		}
+		inParallel(len(commands), func(i int) {
+			if commands[i] != nil {
+				commands[i].Compare(s.before(s.ordered[i], loaded))
+			}
+		})
+		all = append(all, slices.DeleteFunc(commands, func(c *record.Command) bool { return c == nil })...)
+	}
+	return all
+}

@@ -1,0 +1,125 @@
+package inbox
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/record"
+)
+
+// digest is all that rows need of one record. It is kept in the index, which cannot tell a pointer to
+// zero from nil, so it has none. A change to it or to its rules needs a new indexFile.
+type digest struct {
+	ID, Parent, Driver, Repo string
+	Stamp                    stamp
+	State                    record.State
+	Start, End               time.Time
+	Ending, Reason, Cause    string // a label, why it stopped, and why it did not succeed
+	Idle, Staged             bool   // it was a proof or gave way; it had a stage
+	USD                      float64
+	Sessions, Unpriced       int
+	Work                     []Work
+	Waits                    []wait
+}
+
+// wait is one reason for an ended Command to wait for a person.
+type wait struct {
+	Kind        Kind
+	Work        Work   // what it is about; zero for the Command as a whole
+	URL, Text   string // of a question, an idea or a finding
+	Encountered bool   // an earlier night left it
+}
+
+func digestOf(c *record.Command) digest {
+	own := strings.Clone // else each text would keep its whole record in memory
+	d := digest{
+		ID: own(c.ID), Parent: own(c.Parent), Driver: own(c.Driver), Repo: own(c.Repo), State: c.State, Start: c.Start, End: c.End,
+		Reason: own(c.Reason), Idle: len(c.Jobs) == 0 && (c.Proof || c.Yielded), Sessions: c.Spend.Sessions, Unpriced: c.Spend.Unpriced,
+	}
+	if c.Spend.USD != nil {
+		d.USD = *c.Spend.USD
+	}
+	for _, job := range c.Jobs {
+		work := Work{own(job.ID), record.JobType(own(string(job.Type))), own(job.Name), own(job.Title), job.Outcome, own(job.Issue), own(job.URL)}
+		d.Work, d.Staged = append(d.Work, work), d.Staged || len(job.Stages) > 0
+		if c.State == record.Running {
+			continue
+		}
+		for _, mark := range job.Marks {
+			if kind := Kind(own(string(mark.Kind))); kind == Question || kind == Triage || kind == Finding {
+				d.Waits = append(d.Waits, wait{Kind: kind, Work: work, URL: own(cmp.Or(mark.URL, job.Issue)), Text: own(record.Join(": ", mark.Severity, mark.Text))})
+			}
+		}
+		if job.Outcome == record.Blocked {
+			d.Cause = own(job.Reason)
+		}
+	}
+	for _, need := range c.Needs {
+		id, _ := strings.CutPrefix(need.Name, "task ")
+		work := Work{ID: own(id), Type: record.Task, Name: own(need.Name), Outcome: record.Blocked, Pull: own(need.URL)}
+		d.Waits = append(d.Waits, wait{Kind: Blocked, Work: work, Text: own(need.Reason), Encountered: true})
+	}
+	if c.State != record.Running {
+		d.judge(c)
+	}
+	return d
+}
+
+// judge says how the Command ended, and what that leaves for a person.
+func (d *digest) judge(c *record.Command) {
+	var last Work
+	if len(d.Work) > 0 {
+		last = d.Work[len(d.Work)-1]
+	}
+	open := last // the job that a failure is about
+	if last.Outcome == record.Landed {
+		open = Work{}
+	}
+	status := cli.Unknown
+	if c.Status != nil {
+		status = cli.Status(*c.Status)
+	}
+	explained := slices.ContainsFunc(d.Waits, func(w wait) bool { return w.Kind != Finding })
+	var kind Kind
+	switch {
+	case c.State == record.Killed:
+		kind, d.Cause = Died, "it was killed before it could say why, as by a shutdown or SIGKILL"
+	case last.Outcome == record.Blocked && last.Type == record.Task:
+		kind = Blocked
+	case c.Request == "requeue" && status != cli.Done:
+		d.Ending = "Requeued"
+	case c.Request != "" && status != cli.Done:
+		d.Ending = "Stopped"
+	case explained:
+		d.Ending = capital(string(d.Waits[len(d.Waits)-1].Kind))
+	case last.Outcome == record.Ready && (status == cli.Done || status == cli.Stop):
+		kind = Ready
+	case status == cli.Stop && open.Name != "":
+		kind = Paused
+	case status != cli.Done && status != cli.Stop:
+		kind = Failed
+	case slices.ContainsFunc(d.Work, func(w Work) bool { return w.Outcome == record.Landed }):
+		d.Ending = "Merged"
+	case status == cli.Stop:
+		d.Ending = "Stopped"
+	default:
+		d.Ending = "Finished"
+	}
+	if kind != "" {
+		d.Ending, d.Waits = capital(string(kind)), append(d.Waits, wait{Kind: kind, Work: open})
+	}
+	if kind != Ready && status != cli.Done && (status != cli.Stop || kind == Paused) {
+		d.Cause = cmp.Or(d.Cause, d.Reason)
+	}
+}
+
+func (d *digest) spend() record.Spend {
+	spend := record.Spend{Sessions: d.Sessions, Unpriced: d.Unpriced}
+	if d.Sessions > d.Unpriced {
+		spend.USD = new(d.USD)
+	}
+	return spend
+}

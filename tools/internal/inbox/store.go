@@ -1,0 +1,324 @@
+package inbox
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/gob"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"nightshift/tools/internal/plain"
+	"nightshift/tools/internal/record"
+)
+
+const (
+	indexFile  = "index-1.cache"
+	indexEvery = 50 // how many ended Commands the index may lack
+)
+
+// store is one state directory.
+type store struct {
+	dir, account, repo string
+	problem            string
+
+	entries   map[string]*entry
+	ordered   []*entry            // by start
+	ended     map[string][]*entry // those with a stage, by repository and then by end
+	unsettled []*entry            // live, or not written yet
+	unindexed int
+
+	stamps     map[string]stamp
+	rechecked  time.Time
+	dismissals dismissals
+	facts      Facts
+	passes     []Pass
+	rows       []*Row
+}
+
+// entry is one Command.
+type entry struct {
+	digest
+	parent   *entry
+	children []*entry
+	absent   bool            // its folder holds no record
+	full     *record.Command // while it runs
+	earlier  []*record.Command
+	live     Live
+}
+
+// stamp tells whether a file has changed. The time is the inode's, which follows permissions too.
+type stamp struct{ Size, Changed int64 }
+
+func stampAt(dir int, path string) stamp {
+	var stat unix.Stat_t
+	if unix.Fstatat(dir, path, &stat, 0) != nil {
+		return stamp{}
+	}
+	return stamp{stat.Size, stat.Ctim.Nano()}
+}
+
+// touched reports whether a file has changed since it was last asked. A file system's clock is coarse,
+// so one that has only just changed is looked at again next time.
+func (s *store) touched(path string) bool {
+	before, known := s.stamps[path]
+	now := stampAt(unix.AT_FDCWD, path)
+	if s.stamps[path] = now; time.Since(time.Unix(0, now.Changed)).Abs() < 50*time.Millisecond {
+		delete(s.stamps, path)
+	}
+	return !known || before != now
+}
+
+// refresh reports whether the rows or the Passes have changed.
+func (s *store) refresh(options Options, now time.Time) bool {
+	if s.entries == nil {
+		s.entries, s.stamps = map[string]*entry{}, map[string]stamp{}
+		s.readIndex()
+	}
+	// Now and then ended records are looked at too, and rows age.
+	changed := now.Sub(s.rechecked).Abs() >= recheckEvery
+	suspects := slices.Clone(s.unsettled)
+	if changed {
+		s.rechecked, suspects = now, slices.Collect(maps.Values(s.entries))
+	}
+	if s.touched(filepath.Join(s.dir, record.CommandsDir)) || changed {
+		added, removed := s.list()
+		suspects, changed = append(suspects, added...), changed || removed
+	}
+	if changed = s.read(suspects) || changed; changed {
+		s.arrange()
+		s.writeIndex()
+	}
+	for _, e := range s.unsettled {
+		if e.full != nil {
+			live := s.watch(e, options.Silent, now)
+			changed, e.live = changed || !live.equal(e.live), live
+		}
+	}
+	if s.touched(s.dismissalsPath()) {
+		s.dismissals, _ = readDismissals(s.dismissalsPath()) // without them, rows only come back
+		changed = true
+	}
+	if s.touched(s.factsPath()) {
+		s.facts, changed = readFacts(s.factsPath()), true
+	}
+	if changed {
+		s.rows = s.build(options.Days, now)
+	}
+	if s.touched(filepath.Join(s.dir, record.PassesDir)) || changed {
+		s.passes, changed = s.readPasses(), true
+	}
+	return changed
+}
+
+// list makes the entries match the folders.
+func (s *store) list() (added []*entry, removed bool) {
+	var names []string
+	flags := os.O_RDONLY | syscall.O_DIRECTORY
+	if s.account != "" {
+		flags |= syscall.O_NOFOLLOW
+	}
+	dir, err := os.OpenFile(filepath.Join(s.dir, record.CommandsDir), flags, 0)
+	if err == nil {
+		names, err = dir.Readdirnames(0)
+		dir.Close()
+	}
+	if s.problem = ""; err != nil && !errors.Is(err, fs.ErrNotExist) && s.account == "" {
+		s.problem = plain.Line("cannot read the records: " + err.Error())
+	}
+	present := make(map[string]*entry, len(names))
+	for _, name := range names {
+		if present[name] = s.entries[name]; present[name] == nil {
+			present[name] = &entry{digest: digest{ID: name}, absent: true}
+			added = append(added, present[name])
+		}
+	}
+	removed, s.entries = len(present)-len(added) != len(s.entries), present
+	return added, removed || len(added) > 0
+}
+
+// read loads those of the entries that have changed, and reports whether any had.
+func (s *store) read(entries []*entry) bool {
+	if len(entries) == 0 {
+		return false
+	}
+	dir, err := unix.Open(filepath.Join(s.dir, record.CommandsDir), unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false // list has dropped the entries
+	}
+	defer unix.Close(dir)
+	var changed, ended atomic.Int64
+	inParallel(len(entries), func(i int) {
+		e := entries[i]
+		stamp := stampAt(dir, e.ID+"/"+record.EventsFile)
+		if stamp == e.Stamp && e.State != record.Running {
+			return
+		}
+		before, was := e.Stamp, e.State
+		if s.load(e, stamp); stamp != before || e.State != was {
+			changed.Add(1)
+			if e.State != record.Running {
+				ended.Add(1)
+			}
+		}
+	})
+	s.unindexed += int(ended.Load())
+	return changed.Load() > 0
+}
+
+func (s *store) load(e *entry, stamp stamp) {
+	c, err := s.record(e)
+	e.full, e.absent = nil, false
+	switch {
+	case err == nil:
+		if e.digest = digestOf(c); c.State == record.Running {
+			e.full = c
+		}
+	case stamp.Size == 0 || e.ID != plain.Line(e.ID) || s.account != "" && errors.Is(err, fs.ErrPermission):
+		e.digest, e.absent = digest{ID: e.ID}, true
+	default:
+		at := time.Unix(0, stamp.Changed)
+		if info, err := os.Lstat(filepath.Join(s.commandDir(e), record.EventsFile)); err == nil {
+			at = info.ModTime()
+		}
+		e.digest = digest{ID: e.ID, Start: at, End: at, Ending: "Damaged", Cause: plain.Line(err.Error()), Waits: []wait{{Kind: Damaged}}}
+	}
+	e.Stamp = stamp
+}
+
+func (s *store) commandDir(e *entry) string { return filepath.Join(s.dir, record.CommandsDir, e.ID) }
+
+func (s *store) record(e *entry) (*record.Command, error) {
+	if s.account != "" {
+		return record.LoadWith(s.commandDir(e), processLives)
+	}
+	return record.Load(s.commandDir(e))
+}
+
+// arrange sorts the entries, and puts children under their parents.
+func (s *store) arrange() {
+	s.ordered, s.unsettled, s.ended = make([]*entry, 0, len(s.entries)), nil, map[string][]*entry{}
+	for _, e := range s.entries {
+		if e.parent, e.children = nil, nil; e.absent || e.full != nil {
+			s.unsettled = append(s.unsettled, e)
+		}
+		if !e.absent {
+			s.ordered = append(s.ordered, e)
+		}
+	}
+	slices.SortFunc(s.ordered, byStart)
+	for _, e := range s.ordered {
+		// A parent comes first, so records that name each other make no loop.
+		if parent := s.entries[e.Parent]; parent != nil && !parent.absent && byStart(parent, e) < 0 {
+			e.parent, parent.children = parent, append(parent.children, e)
+		}
+		if e.Staged && e.full == nil {
+			s.ended[e.Repo] = append(s.ended[e.Repo], e)
+		}
+	}
+	for _, ended := range s.ended {
+		slices.SortStableFunc(ended, func(a, b *entry) int { return a.End.Compare(b.End) })
+	}
+}
+
+func byStart(a, b *entry) int {
+	if by := a.Start.Compare(b.Start); by != 0 {
+		return by
+	}
+	return strings.Compare(a.ID, b.ID)
+}
+
+// repository names the store's repository, as far as anything tells.
+func (s *store) repository() string {
+	for _, e := range slices.Backward(s.ordered) {
+		if e.Repo != "" {
+			return e.Repo
+		}
+	}
+	owner, _ := record.ReadFile(filepath.Join(s.dir, ".repository"))
+	_, repo, _ := strings.Cut(plain.Line(string(owner)), " ")
+	return cmp.Or(s.repo, repo)
+}
+
+func (s *store) readPasses() (passes []Pass) {
+	files, _ := os.ReadDir(filepath.Join(s.dir, record.PassesDir))
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name(), ".json") {
+			continue
+		}
+		// A damaged one is replaced when its Pass next fires.
+		if f, err := record.ReadFiring(filepath.Join(s.dir, record.PassesDir, file.Name())); err == nil {
+			f.Pass, f.Reason = plain.Line(f.Pass), plain.Line(f.Reason)
+			passes = append(passes, Pass{cmp.Or(s.repository(), plain.Line(filepath.Base(s.dir))), s.account, f})
+		}
+	}
+	return passes
+}
+
+// readIndex takes the digests of ended Commands from the cache. Each is still checked against its record.
+func (s *store) readIndex() {
+	var digests []digest
+	if s.account != "" || readCache(filepath.Join(s.dir, indexFile), &digests) != nil {
+		return
+	}
+	s.entries = make(map[string]*entry, len(digests))
+	entries := make([]entry, len(digests))
+	for i, d := range digests {
+		entries[i].digest, s.entries[d.ID] = d, &entries[i]
+	}
+}
+
+func (s *store) writeIndex() {
+	if s.account != "" || s.unindexed < indexEvery {
+		return
+	}
+	digests := make([]digest, 0, len(s.ordered))
+	for _, e := range s.ordered {
+		if e.State == record.Stopped || e.State == record.Killed {
+			digests = append(digests, e.digest)
+		}
+	}
+	s.unindexed = 0
+	_ = writeCache(filepath.Join(s.dir, indexFile), digests) // the next reader is only slower
+}
+
+func readCache(path string, value any) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	return gob.NewDecoder(file).Decode(value)
+}
+
+func writeCache(path string, value any) error {
+	var content bytes.Buffer
+	if err := errors.Join(gob.NewEncoder(&content).Encode(value), os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
+		return err
+	}
+	return record.Replace(path, content.Bytes())
+}
+
+func inParallel(count int, do func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), count) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+				do(i)
+			}
+		})
+	}
+	workers.Wait()
+}

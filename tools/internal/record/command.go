@@ -1,0 +1,158 @@
+package record
+
+import "time"
+
+// State says whether a Command has ended, and how.
+type State string
+
+// The states.
+const (
+	Running State = "running"
+	Stopped State = "stopped" // it said why
+	Killed  State = "killed"  // it is gone, with no stop event
+)
+
+// Outcome is how far a job got.
+type Outcome string
+
+// The outcomes.
+const (
+	Unfinished Outcome = "unfinished"
+	Landed     Outcome = "landed"
+	Blocked    Outcome = "blocked"
+	Ready      Outcome = "ready"    // its pull request waits for review
+	Finished   Outcome = "finished" // its Command ended well, with nothing to merge
+)
+
+// Command is what the events of one run of a driver add up to.
+type Command struct {
+	ID       string    `json:"id"`
+	Parent   string    `json:"parent,omitempty"`
+	Dir      string    `json:"dir"`
+	Driver   string    `json:"driver"`
+	Repo     string    `json:"repo"`
+	Checkout string    `json:"checkout,omitempty"`
+	Plan     string    `json:"plan,omitempty"`
+	Base     string    `json:"base,omitempty"`
+	Host     string    `json:"host"`
+	PID      int       `json:"pid,omitempty"`
+	State    State     `json:"state"`
+	Start    time.Time `json:"start"`
+	End      time.Time `json:"last_event"`
+	Deadline time.Time `json:"deadline,omitzero"`
+	Proof    bool      `json:"proof,omitempty"`
+	Yielded  bool      `json:"yielded,omitempty"`
+	Request  string    `json:"request,omitempty"` // stop or requeue, if a person ended it
+	Status   *int      `json:"status"`
+	Reason   string    `json:"reason,omitempty"`
+	Hint     string    `json:"hint,omitempty"`
+	Spend    Spend     `json:"spend"`
+	Jobs     []*Job    `json:"jobs,omitempty"`
+	Needs    []Need    `json:"needs,omitempty"`
+	Damaged  int       `json:"damaged_lines,omitempty"`
+
+	scratch string
+}
+
+// Job is one run of a task, an issue or a Pass.
+type Job struct {
+	ID      string    `json:"id"`
+	Type    JobType   `json:"type"`
+	Name    string    `json:"name"`
+	Title   string    `json:"title"`
+	Dir     string    `json:"dir"`
+	Outcome Outcome   `json:"outcome"`
+	Reason  string    `json:"reason,omitempty"`
+	Issue   string    `json:"issue,omitempty"` // its URL
+	URL     string    `json:"url,omitempty"`   // of its pull request
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"last_event"`
+	Stages  []Stage   `json:"stages,omitempty"`
+	Marks   []Mark    `json:"marks,omitempty"`
+	Spend   Spend     `json:"spend"`
+
+	inSession bool
+}
+
+// Stage lasts until the next one starts, or the job ends.
+type Stage struct {
+	Name  string    `json:"name"`
+	Text  string    `json:"text,omitempty"`
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end,omitzero"` // zero while it runs
+	Done  bool      `json:"done"`         // it has ended, and was not cut off
+
+	// These are set if it runs a session.
+	Files   string   `json:"files,omitempty"` // the stem of the session's files in the run directory
+	Purpose string   `json:"purpose,omitempty"`
+	Session *Session `json:"session,omitempty"` // nil until the session has reported
+
+	// Compare sets these.
+	Usual *Range `json:"usual,omitempty"`
+	Pace  Pace   `json:"pace,omitempty"`
+}
+
+// Took is how long the stage lasted, or has lasted by now.
+func (s Stage) Took(now time.Time) time.Duration {
+	if !s.End.IsZero() {
+		now = s.End
+	}
+	return max(0, now.Sub(s.Start))
+}
+
+// Mark is something that a job asked, found or counted.
+type Mark struct {
+	Kind     MarkKind       `json:"kind"`
+	Time     time.Time      `json:"time"`
+	URL      string         `json:"url,omitempty"`
+	Severity string         `json:"severity,omitempty"`
+	Text     string         `json:"text,omitempty"`
+	Counts   map[string]int `json:"counts,omitempty"`
+}
+
+// Stage gives the job's latest stage, or the zero Stage.
+func (j *Job) Stage() Stage {
+	if len(j.Stages) == 0 {
+		return Stage{}
+	}
+	return j.Stages[len(j.Stages)-1]
+}
+
+// Need is something that waits for a person.
+type Need struct {
+	Name   string `json:"name"`
+	Reason string `json:"reason"`
+	URL    string `json:"url,omitempty"`
+}
+
+// Spend adds up sessions. A cost that was not reported is missing, never zero.
+type Spend struct {
+	USD      *float64 `json:"usd"` // nil if no session reported a cost
+	Sessions int      `json:"sessions"`
+	Unpriced int      `json:"sessions_without_cost"`
+}
+
+// Add adds other to s.
+func (s *Spend) Add(other Spend) {
+	s.Sessions, s.Unpriced = s.Sessions+other.Sessions, s.Unpriced+other.Unpriced
+	if other.USD != nil {
+		sum := *other.USD
+		if s.USD != nil {
+			sum += *s.USD
+		}
+		s.USD = &sum
+	}
+}
+
+// Short gives the spend in a few words, or "" if there was no session.
+func (s Spend) Short() string {
+	switch {
+	case s.Sessions == 0:
+		return ""
+	case s.USD == nil:
+		return "cost not reported"
+	case s.Unpriced > 0:
+		return "at least " + Dollars(*s.USD)
+	}
+	return Dollars(*s.USD)
+}
