@@ -1,13 +1,12 @@
-// Command report prints what the records say. It makes no request.
+// Command report prints what the records say.
 package main
 
 import (
 	"fmt"
-	"os"
 	"time"
 
 	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/inbox"
 	"nightshift/tools/internal/report"
 	"nightshift/tools/internal/schedule"
 	"nightshift/tools/internal/settings"
@@ -16,6 +15,10 @@ import (
 func main() {
 	cli.Main(cli.Verbs("report",
 		cli.Verb{Name: "morning", Summary: "say what the last night did, and what needs you", Run: morning},
+		cli.Verb{Name: "status", Summary: "list this machine's Commands by what needs you", Run: status},
+		cli.Verb{Name: "show", Summary: "show one Command in full", Run: show},
+		cli.Verb{Name: "dismiss", Summary: "take a row out of Needs you, or bring it back", Run: dismiss},
+		cli.Verb{Name: "cronjobs", Summary: "say when each Pass last fired", Run: cronjobs},
 	))
 }
 
@@ -26,7 +29,7 @@ func morning(args []string) error {
 	if _, err := flags.Parse(args, 0, 0); err != nil {
 		return err
 	}
-	state, err := stateDir()
+	state, err := inbox.StateDir()
 	if err != nil {
 		return err
 	}
@@ -45,21 +48,6 @@ func morning(args []string) error {
 	}
 	_, err = fmt.Print(m.Text(now))
 	return err
-}
-
-func stateDir() (string, error) {
-	if state := command.Setting("STATE_DIR"); state != "" {
-		return state, nil
-	}
-	values, err := settings.Of(".")
-	if err == nil {
-		return values.Get("STATE_DIR"), nil
-	}
-	// With the folder named, neither a checkout nor a sound config is needed.
-	if state := os.Getenv("STATE_DIR"); state != "" {
-		return state, nil
-	}
-	return "", err
 }
 
 // lastDue is when the checkout's schedule should last have started a night, or the zero time.

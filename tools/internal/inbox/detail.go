@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/plain"
 	"nightshift/tools/internal/record"
 )
 
@@ -174,7 +173,7 @@ func (s *store) detail(row *Row, loaded map[*entry]*record.Command) *Detail {
 		d.Advisories = s.advisories(e, d.Command)
 	}
 	for _, file := range d.Files {
-		if ext := filepath.Ext(file.Name); (ext == ".log" || ext == ".jsonl") && file.Size > 0 && file.Name == plain.Line(file.Name) && !file.Changed.Before(d.grew) {
+		if ext := filepath.Ext(file.Name); (ext == ".log" || ext == ".jsonl") && file.Size > 0 && !file.Changed.Before(d.grew) {
 			d.Output, d.grew = file.Path, file.Changed
 		}
 	}

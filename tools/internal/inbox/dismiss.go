@@ -33,7 +33,7 @@ type dismissals struct {
 	Rows    map[string]Dismissal `json:"rows"`
 }
 
-func (s *store) dismissalsPath() string { return filepath.Join(s.dir, "dismissals.json") }
+func (s *store) dismissalsPath() string { return filepath.Join(s.dir, record.DismissalsFile) }
 
 func readDismissals(path string) (dismissals, error) {
 	all := dismissals{dismissalsVersion, map[string]Dismissal{}}
@@ -106,5 +106,6 @@ func (m *Model) Dismiss(name string, undo bool, now time.Time) error {
 	if err != nil {
 		return cli.Errorf(cli.Unknown, "cannot keep the dismissal: %w", err).Hint("check that the disk has room")
 	}
+	record.Share(row.store.dir)
 	return nil
 }

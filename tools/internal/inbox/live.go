@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"nightshift/tools/internal/plain"
 	"nightshift/tools/internal/record"
 )
 
@@ -112,7 +113,7 @@ func filesIn(dir string) (files []File) {
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if name := entry.Name(); entry.Type().IsRegular() && filepath.Ext(name) != "" && name[0] != '.' {
+		if name := entry.Name(); entry.Type().IsRegular() && filepath.Ext(name) != "" && name[0] != '.' && name == plain.Line(name) {
 			if info, err := entry.Info(); err == nil {
 				files = append(files, File{filepath.Base(dir), name, filepath.Join(dir, name), info.Size(), info.ModTime()})
 			}

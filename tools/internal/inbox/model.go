@@ -30,6 +30,7 @@ import (
 
 	"nightshift/tools/internal/command"
 	"nightshift/tools/internal/origin"
+	"nightshift/tools/internal/plain"
 	"nightshift/tools/internal/record"
 	"nightshift/tools/internal/settings"
 	"nightshift/tools/internal/userconfig"
@@ -143,7 +144,7 @@ func (m *Model) survey() bool {
 	for _, account := range accounts {
 		entries, _ := os.ReadDir(account.Root)
 		for _, entry := range entries {
-			if account.Name == "" || entry.IsDir() { // another account's link could lead to our own files
+			if account.Name == "" || entry.IsDir() && entry.Name() == plain.Text(entry.Name()) { // another account's link could lead to our own files
 				add(filepath.Join(account.Root, entry.Name()), account.Name, "")
 			}
 		}

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -151,6 +152,17 @@ type Pass struct {
 	Repo    string `json:"repo"`
 	Account string `json:"account,omitempty"`
 	record.Firing
+}
+
+// Outcome says what came of the firing.
+func (p Pass) Outcome(now time.Time) string {
+	switch {
+	case p.Reason == "":
+		return "ran"
+	case p.Skips > 1:
+		return fmt.Sprintf("skipped %d times, the first %s: %s", p.Skips, Ago(p.Since, now), p.Reason)
+	}
+	return "skipped: " + p.Reason
 }
 
 // Headline is the title, or what stands in for an issue's missing one.

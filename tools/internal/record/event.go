@@ -17,10 +17,11 @@ const Version = 1
 
 // Names in the state directory.
 const (
-	JournalFile = "journal.md"
-	CommandsDir = "commands"
-	EventsFile  = "events.jsonl"
-	ownerFile   = ".record" // in a run directory: the id of the Command that made it
+	JournalFile    = "journal.md"
+	DismissalsFile = "dismissals.json"
+	CommandsDir    = "commands"
+	EventsFile     = "events.jsonl"
+	ownerFile      = ".record" // in a run directory: the id of the Command that made it
 )
 
 // Files in a Command's scratch folder.

@@ -61,6 +61,7 @@ func Fired(stateDir, pass, skipReason string) error {
 		next.Skips, next.Since = 1, now
 		journalled = appendTo(filepath.Join(stateDir, JournalFile), line)
 	}
+	defer Share(stateDir, PassesDir)
 	text, err := json.Marshal(next)
 	return unwritable(err, Replace(path, append(text, '\n')), journalled)
 }

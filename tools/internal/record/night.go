@@ -30,6 +30,24 @@ func Find(state, id string) (*Command, error) {
 	return c, err
 }
 
+// Family gives a Command, then the Commands that it started and theirs.
+func Family(state string, c *Command) []*Command {
+	family := []*Command{c}
+	ids, _ := commandIDs(state)
+	for _, id := range ids {
+		dir := filepath.Join(state, CommandsDir, id)
+		if id <= c.ID {
+			continue
+		}
+		if parent := firstEvent(dir).Parent; slices.ContainsFunc(family, func(c *Command) bool { return c.ID == parent }) {
+			if child, err := Load(dir); err == nil {
+				family = append(family, child)
+			}
+		}
+	}
+	return family
+}
+
 // commandIDs lists the records, oldest first.
 func commandIDs(state string) ([]string, error) {
 	dir, err := os.Open(filepath.Join(state, CommandsDir))

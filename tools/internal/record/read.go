@@ -85,7 +85,7 @@ func (e *Event) decode(line []byte) bool {
 		case "scratch":
 			e.Scratch = value.Str
 		case "checkout":
-			e.Checkout = value.Str
+			e.Checkout = plain.Text(value.Str)
 		case "job":
 			e.Job = value.Str
 		case "pid":

@@ -142,6 +142,7 @@ func emit(events string, e Event) error {
 	if err == nil && events != "" {
 		recorded := appendTo(events, string(line)+"\n")
 		err = cmp.Or(appendTo(filepath.Join(stateOf(events), JournalFile), text), recorded)
+		Share(stateOf(events), filepath.Join(CommandsDir, filepath.Base(filepath.Dir(events))), e.Job)
 	}
 	if isatty.IsTerminal(os.Stdout.Fd()) && os.Getenv("TERM") != "dumb" {
 		text = "\r\x1b[K" + text

@@ -3,11 +3,13 @@ package report
 
 import (
 	"cmp"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/record"
 )
 
@@ -21,6 +23,7 @@ type Morning struct {
 	Spend      record.Spend      `json:"spend"`
 	Landed     []Task            `json:"landed"`
 	NeedsYou   []Task            `json:"needs_you"`
+	Ready      []Task            `json:"ready,omitempty"`
 	Unfinished []Task            `json:"unfinished"`
 	Reason     string            `json:"reason,omitempty"`
 	Hint       string            `json:"hint,omitempty"`
@@ -63,13 +66,74 @@ func LastNight(state string, due, now time.Time) (*Morning, error) {
 	return m, nil
 }
 
-// OfCommand reports on one Command alone.
+// OfCommand reports on one Command and those that it started.
 func OfCommand(state, id string, now time.Time) (*Morning, error) {
 	c, err := record.Find(state, id)
 	if err != nil {
 		return nil, err
 	}
-	return fold(state, []*record.Command{c}, now), nil
+	m := fold(state, []*record.Command{c}, now)
+	if !worksOnPlan(c) {
+		m.Landed, m.NeedsYou, m.Unfinished, m.Spend = []Task{}, []Task{}, []Task{}, record.Spend{}
+		for _, member := range record.Family(state, c) {
+			m.addIssues(member, now)
+		}
+	}
+	return m, nil
+}
+
+// worksOnPlan is also true of a Command that stopped before it could name its driver.
+func worksOnPlan(c *record.Command) bool {
+	return c.Driver == record.NightDriver || c.Driver == "merge-pr" || c.Driver == ""
+}
+
+// addIssues adds the work of a Command that is no night.
+func (m *Morning) addIssues(c *record.Command, now time.Time) {
+	m.Spend.Add(c.Spend)
+	if c.State != record.Running {
+		now = c.End
+	}
+	for _, job := range c.Jobs {
+		task := Task{
+			Name: job.Name, Title: job.Title, Reason: job.Reason, URL: cmp.Or(job.URL, job.Issue), Dir: job.Dir,
+			Seconds: plus(nil, now.Sub(job.Start)), Spend: job.Spend, outcome: job.Outcome,
+		}
+		failed := c.Status != nil && (*c.Status == int(cli.Refused) || *c.Status == int(cli.BadInput))
+		if failed && job.Outcome == record.Unfinished {
+			task.outcome, task.Reason = record.Blocked, c.Reason
+		}
+		if job.Type == record.SecurityFix {
+			task.Reason = "" // it may describe the flaw
+		}
+		for _, mark := range job.Marks {
+			switch {
+			case mark.Kind == record.MarkFinding:
+				m.NeedsYou = append(m.NeedsYou, Task{Name: record.Join(" ", mark.Severity, "finding"), Title: mark.Text, URL: mark.URL})
+			case mark.Kind != record.MarkQuestion && mark.Kind != record.MarkTriage:
+			case job.Issue == "":
+				m.NeedsYou = append(m.NeedsYou, Task{Name: "issue " + path.Base(mark.URL), Title: mark.Text, URL: mark.URL})
+			default:
+				task.outcome, task.Reason, task.URL = record.Blocked, mark.Text, cmp.Or(mark.URL, job.Issue)
+			}
+		}
+		if task.outcome == record.Unfinished {
+			task.Stage = job.Stage().Name
+		}
+		m.file(task)
+	}
+}
+
+func (m *Morning) file(task Task) {
+	switch task.outcome {
+	case record.Landed:
+		m.Landed = append(m.Landed, task)
+	case record.Blocked:
+		m.NeedsYou = append(m.NeedsYou, task)
+	case record.Ready:
+		m.Ready = append(m.Ready, task)
+	case record.Unfinished:
+		m.Unfinished = append(m.Unfinished, task)
+	}
 }
 
 func fold(state string, night []*record.Command, now time.Time) *Morning {
@@ -91,14 +155,7 @@ func fold(state string, night []*record.Command, now time.Time) *Morning {
 		tasks.add(c, m.End)
 	}
 	for _, task := range tasks {
-		switch task.outcome {
-		case record.Landed:
-			m.Landed = append(m.Landed, *task)
-		case record.Blocked:
-			m.NeedsYou = append(m.NeedsYou, *task)
-		case record.Unfinished:
-			m.Unfinished = append(m.Unfinished, *task)
-		}
+		m.file(*task)
 	}
 	return m
 }

@@ -53,6 +53,7 @@ func (m *Morning) Text(now time.Time) string {
 	} else {
 		m.summary(&p, now)
 		p.tasks("Needs you", m.NeedsYou, mostOthers)
+		p.tasks("Ready for review", m.Ready, mostOthers)
 		p.tasks("Landed", m.Landed, mostLanded)
 		if m.State == record.Running {
 			p.tasks("In progress", m.Unfinished, mostOthers)
@@ -69,6 +70,14 @@ func (m *Morning) Text(now time.Time) string {
 func (m *Morning) summary(p *page, now time.Time) {
 	latest := m.Commands[len(m.Commands)-1]
 	result := fmt.Sprintf("%d landed", len(m.Landed))
+	if !worksOnPlan(latest) {
+		if result = latest.Driver + " ran"; len(m.Landed) > 0 {
+			result += fmt.Sprintf(", %d landed", len(m.Landed))
+		}
+	}
+	if len(m.Ready) > 0 {
+		result += fmt.Sprintf(", %d ready for review", len(m.Ready))
+	}
 	switch count := len(m.NeedsYou); {
 	case count == 1:
 		result += ", 1 needs you"
@@ -136,7 +145,7 @@ func (p *page) tasks(heading string, tasks []Task, most int) {
 		p.line("    ", clipped(task.Reason, textBytes))
 		p.line("    stage: ", task.Stage)
 		p.line("    ", task.URL)
-		if task.outcome != record.Landed {
+		if task.outcome != record.Landed && task.outcome != record.Ready {
 			p.line("    logs: ", task.Dir)
 		}
 	}

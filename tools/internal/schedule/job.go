@@ -132,9 +132,9 @@ func ownFile(name string) string {
 
 func (j Job) recordFile() string { return ownFile(j.Name + "." + j.With + ".json") }
 
-// known lists the jobs that this account has installed. A launchd agent is its own record, since
+// Installed lists the jobs that this account has installed. A launchd agent is its own record, since
 // people also make those by hand.
-func known() ([]Job, error) {
+func Installed() ([]Job, error) {
 	jobs := agents()
 	entries, err := os.ReadDir(ownFile(""))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -166,7 +166,7 @@ func LastDue(checkout string, now time.Time) (time.Time, bool) {
 	if err != nil {
 		return time.Time{}, false
 	}
-	jobs, _ := known() // `nightshift schedule` reports a broken record
+	jobs, _ := Installed() // `nightshift schedule` reports a broken record
 	for _, job := range jobs {
 		if !job.is(checkout, "land") {
 			continue

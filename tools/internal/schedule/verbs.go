@@ -46,7 +46,7 @@ func (r Request) survey() (s situation, err error) {
 	if s.from, err = settings.SourcesAt("."); err != nil {
 		return s, err
 	}
-	s.all, err = known()
+	s.all, err = Installed()
 	s.ours = slices.DeleteFunc(slices.Clone(s.all), func(j Job) bool { return !j.is(s.from.Checkout, r.Pass) })
 	return s, err
 }

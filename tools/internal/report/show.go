@@ -1,0 +1,169 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"nightshift/tools/internal/inbox"
+	"nightshift/tools/internal/plain"
+	"nightshift/tools/internal/record"
+)
+
+const lastLines = 5
+
+// Show gives one Command, then its children.
+func Show(d *inbox.Detail, style Style, now time.Time) string {
+	var out strings.Builder
+	writeDetail(&out, d, "", style, now)
+	if len(d.Log) > 0 {
+		fmt.Fprintf(&out, "\n%s\n  %s\n", style.paint(bold, "Last events"), strings.Join(d.Log[max(0, len(d.Log)-lastLines):], "\n  "))
+	}
+	return out.String()
+}
+
+func writeDetail(out *strings.Builder, d *inbox.Detail, indent string, style Style, now time.Time) {
+	table := func(lead string, rows [][]string) {
+		for _, line := range columns(rows) {
+			fmt.Fprintln(out, indent+lead+plain.Text(line))
+		}
+	}
+	fmt.Fprintln(out, indent+style.paint(bold, record.Join(": ", tagged(d.Name(), d.Account), d.Headline())))
+	if d.Cause != "" {
+		fmt.Fprintln(out, indent+style.paint(red, d.Cause))
+	}
+	table("  ", facts(d, now))
+	if d.Command != nil {
+		for _, job := range d.Command.Jobs {
+			fmt.Fprintln(out)
+			heading := fmt.Sprintf("%s (%s)", job.Name, record.Join(", ", string(job.Outcome), job.Spend.Short()))
+			fmt.Fprintln(out, indent+style.paint(bold, record.Join(": ", heading, job.Title)))
+			table("  ", stages(job, now))
+			table("  ", jobFacts(d, job))
+		}
+	}
+	for _, child := range d.Children {
+		fmt.Fprintln(out)
+		writeDetail(out, child, indent+"    ", style, now)
+	}
+}
+
+type factList [][]string
+
+func (l *factList) add(name, value string) {
+	if value != "" {
+		*l = append(*l, []string{name, value})
+	}
+}
+
+func facts(d *inbox.Detail, now time.Time) (list factList) {
+	list.add("State", record.Join(", ", d.Section.Heading(), d.Label))
+	list.add("Note", d.Note)
+	if d.Live != nil {
+		list.add("Now", doing(d.Row, now))
+	}
+	list.add("Command", record.Join(", ", d.ID, d.Driver))
+	list.add("Parent", d.Parent)
+	list.add("Same cause", strings.Join(d.Alike, " "))
+	list.add("Repository", inbox.ShortRepo(d.Repo))
+	list.add("Issue", record.Join("  ", d.Issue, observed(d, d.Issue, now)))
+	list.add("Pull request", record.Join("  ", d.Pull, observed(d, d.Pull, now)))
+	for _, a := range d.Advisories {
+		name := "Finding"
+		if a.Fixes {
+			name = "Fixes"
+		}
+		text := record.Join("  ", record.Join(": ", a.Severity, a.Title), a.URL)
+		if a.Dispatched {
+			text += "  (a fix was dispatched)"
+		}
+		list.add(name, text)
+	}
+	if c := d.Command; c != nil {
+		list.add("Started", record.Join(" on ", moment(c.Start, now), c.Host))
+		list.add("Time", record.Span(cmp.Or(d.End, now).Sub(c.Start)))
+		list.add("Spend", d.Spend.Short())
+		list.add("Stopped", c.Reason)
+		if d.Cause != "" {
+			list.add("Next", c.Hint)
+		}
+		if c.Damaged > 0 {
+			list.add("Damaged", counted(c.Damaged, "line")+" of the record cannot be read")
+		}
+		list.add("Record", filepath.Join(c.Dir, record.EventsFile))
+		list.add("Latest output", d.Output)
+	}
+	if d.Parent == "" {
+		list.add("GitHub", d.Health.Warning(now))
+	}
+	if d.CanStop() {
+		list.add("End it", fmt.Sprintf("`nightshift stop %s` or `nightshift requeue %[1]s`", shortID(d.Row)))
+	}
+	if d.CanDismiss() {
+		list.add("Hide it", fmt.Sprintf("`nightshift dismiss %s`", shortID(d.Row)))
+	} else if d.Dismissal != nil && d.Account == "" {
+		list.add("Bring it back", fmt.Sprintf("`nightshift dismiss %s --undo`", shortID(d.Row)))
+	}
+	return list
+}
+
+// observed says what GitHub last told of an address.
+func observed(d *inbox.Detail, url string, now time.Time) string {
+	for _, fact := range d.GitHub {
+		if fact.URL == url {
+			return record.Join("  ", fact.State, pills(fact.CI, fact.Conflict), "(seen "+inbox.Ago(fact.Seen, now)+")")
+		}
+	}
+	return ""
+}
+
+func stages(job *record.Job, now time.Time) (rows [][]string) {
+	for _, stage := range job.Stages {
+		name, took, usual, session := stage.Name, record.Span(stage.Took(now)), "", ""
+		if stage.Purpose != "" && stage.Files != stage.Name+"-0" {
+			name += " (" + stage.Purpose + ")"
+		}
+		if stage.End.IsZero() {
+			took += " so far"
+		} else if !stage.Done {
+			took += ", cut off"
+		}
+		if stage.Usual != nil {
+			usual = "usually " + stage.Usual.String()
+		}
+		if s := stage.Session; s != nil {
+			cost := "cost not reported"
+			if s.CostUSD != nil {
+				cost = record.Dollars(*s.CostUSD)
+			}
+			session = record.Join(", ", s.Outcome, cmp.Or(s.Model, s.Harness), cost)
+		}
+		rows = append(rows, []string{stage.Start.Local().Format("15:04"), name, took, usual, stage.Files, session})
+	}
+	return rows
+}
+
+func jobFacts(d *inbox.Detail, job *record.Job) (list factList) {
+	if job.URL != d.Pull {
+		list.add("Pull request", job.URL)
+	}
+	for _, mark := range job.Marks {
+		switch mark.Kind {
+		case record.MarkReviewed:
+			list.add("Review findings", record.Tally(mark.Counts))
+		case record.MarkUnaddressed:
+			list.add("Unaddressed", record.Tally(mark.Counts))
+		case record.MarkQuestion:
+			list.add("Question", mark.Text)
+		}
+	}
+	for _, file := range d.Files {
+		if file.Job == filepath.Base(job.Dir) {
+			list.add("Logs", job.Dir)
+			break
+		}
+	}
+	return list
+}
