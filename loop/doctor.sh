@@ -39,6 +39,12 @@ signed_in() {
 }
 
 harness_works() {
+	local program
+	program=$(setting AGENT_CMD) program=${program%%[!A-Za-z0-9_./=-]*}
+	case $program in
+	'' | *=* | [!/]*/*) ;;
+	*) command -v "$program" >/dev/null || halt 1 "AGENT_CMD runs $program, which is not installed" "install it, or put it in PATH" || return ;;
+	esac
 	claude_settings "$base_commit" && session login --claude-settings "$run/claude.json" "$@" &&
 		session ready --claude-settings "$run/claude.json" "$@"
 }

@@ -9,7 +9,7 @@ NIGHTSHIFT_HOME=$(cd -P "$(dirname "$0")/.." && pwd) || exit 3
 . "$NIGHTSHIFT_HOME/loop/lib/steps.sh"
 
 night() {
-	local landed=0 max
+	local landed=0 max status
 	open_night land && max=$(setting MAX) || return
 	test "$max" = 0 || { read_rules && reserve_plan; } || return
 
@@ -21,7 +21,10 @@ night() {
 			record note "no task of $(setting PLAN) is left" || return
 			break
 		}
-		land_task || return
+		land_task
+		status=$?
+		test "$state" = stale && continue
+		test "$status" = 0 || return "$status"
 		landed=$((landed + 1))
 	done
 	halt 0 "done: $landed task(s) landed tonight"

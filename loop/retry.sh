@@ -11,13 +11,14 @@ NIGHTSHIFT_HOME=$(cd -P "$(dirname "$0")/.." && pwd) || exit 3
 retry() {
 	local task="$run/task" pull
 	open_repository && choose task "$id" || return
-	pull=$(fact "$task" thread)
 	case $state:$label in
-	landed:* | pending:* | started:* | open:land:retry)
+	landed:* | pending:* | started:land:retry)
 		halt 1 "$(fact "$task" name) is $state, so there is nothing to retry"
 		return
 		;;
+	started:*) open_placeholder "$task" land:fresh || return ;;
 	esac
+	pull=$(fact "$task" thread)
 	forge label "$pull" "$label" && forge unlabel "$pull" land:skip "$other" || return
 	echo "the next night retries $(fact "$task" name): $(fact "$task" url) has the label $label"
 }

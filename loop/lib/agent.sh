@@ -99,9 +99,13 @@ last_published() {
 
 # collect JOB: all that the generator left, committed or not, becomes the job's head.
 collect() {
-	local job="$1" old head published merged=
+	local job="$1" old head tip published merged=
 	old=$(fact "$job" head)
 	head=$(commit_leftovers "$job" "$(fact "$job" subject)") || return
+	# It may have committed on the branch, and then looked at something else.
+	if tip=$(work_says "$job" rev-parse -q --verify "refs/heads/$(fact "$job" branch)") && ! contains "$job" "$head" "$tip"; then
+		if contains "$job" "$tip" "$head"; then head=$tip; else keep "$job" "$tip" >/dev/null || return; fi
+	fi
 	if knows "$job" discreet && test "$head" != "$old"; then
 		# Its commit messages might say what the flaw is.
 		knows "$job" conflict && contains "$job" "$head" "$(fact "$job" base)" && merged=$(fact "$job" base)

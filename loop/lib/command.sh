@@ -71,6 +71,9 @@ on_terminal() {
 # finish STATUS: give back the reservations, say why, and exit.
 finish() {
 	local status="$1" outage=
+	case $status in
+	2 | 3) disk_has_room || status=3 ;;
+	esac
 	if test "$status" != 0 && ! test -s "$why"; then
 		halt 3 "a step failed and gave no reason" ||
 			test -s "$why" || echo "nightshift: the disk that holds $run is full: free some space" >&2
@@ -90,6 +93,18 @@ finish() {
 	# Only a parent needs to tell an orderly stop from a job done.
 	is_child || test "$status" != 4 || status=0
 	exit "$status"
+}
+
+# disk_has_room [LOG]: a full disk shows as any kind of failure, and is no fault of the work. A command
+# may have cleaned up after itself, so if its LOG complains, a disk that is nearly full counts too.
+disk_has_room() {
+	local dir least=1024
+	test -f "${1:-}" && grep -q -i 'no space left on device' "$1" && least=1048576
+	for dir in "${STATE_DIR:-}" "${WORKTREE:-}"; do
+		test -d "$dir" || continue
+		df -Pk "$dir" | awk -v least="$least" 'NR == 2 && $2 > 0 && $4 < least { exit 1 }' ||
+			halt 3 "the disk that holds $dir is full" "free some space, and the next start carries on from here" || return
+	done
 }
 
 reason() {

@@ -27,7 +27,7 @@ judge() {
 	screen "$job" || return
 	test "$(fact "$job" screened)" = clean || fail_with "$job" "$job/gate.md" || return
 	untampered "$job" || return
-	has_work "$job" || fail "$job" "there is no work" "The branch has no change from $BASE." || return
+	has_work "$job" || fail "$job" "there is no work" "The branch has no change from $BASE.$(last_words "$job")" || return
 	work_says "$job" diff-tree -r --quiet -G'^>{7} [0-9a-f]{40}$' "$(fact "$job" base)" "$(fact "$job" head)" ||
 		fail "$job" "a conflict is not resolved" "Conflict markers are still in the files." || return
 
@@ -36,7 +36,10 @@ judge() {
 	verify "$job" "$(fact "$job" head)" verifier "$log"
 	status=$?
 	test -f "$job/$log" && learn "$job" check "$log"
-	test "$status" = 1 && test -s "$job/excerpt.md" && { fail_with "$job" "$job/excerpt.md" || return; }
+	test "$status" = 1 && test -s "$job/excerpt.md" && {
+		disk_has_room "$(fact "$job" log)" && fail_with "$job" "$job/excerpt.md"
+		return
+	}
 	test "$status" = 0 || return "$status"
 	untampered "$job" || return
 
@@ -61,6 +64,15 @@ screen() {
 	withhold) verdict=$(keep "$job" "$head") && learn "$job" screened withhold withheld yes kept "$verdict" ;;
 	*) return 3 ;;
 	esac
+}
+
+# last_words JOB: what a generator that failed wrote on its standard error.
+last_words() {
+	local errors
+	errors=$1/$(fact "$1" session).err
+	test "$(fact "$1" outcome)" != finished && test -f "$errors" || return 0
+	printf ' The session ended early: %s.\n' "$(fact "$1" outcome)"
+	helper check-parse excerpt "$errors"
 }
 
 untampered() {

@@ -8,7 +8,7 @@
 #   failed   no repair is left: block
 #   spent    no money is left: block
 #   merged   someone else merged it
-# Any other, such as `base` or `question`, is left to the driver.
+# Any other, such as `base`, `question` or `stale`, is left to the driver.
 
 # land_job JOB: after start_job. With status 0 it has landed, or else the fact `setback` is `ready`.
 land_job() {
@@ -42,6 +42,7 @@ land_job() {
 				landed "$job" unacknowledged
 				return
 			fi
+			still_wanted "$job" || return
 			test $((moves += 1)) -le 5 ||
 				halt 4 "$BASE or $(fact "$job" branch) keeps moving" "the next start carries on from here" || return
 			;;
@@ -53,9 +54,17 @@ land_job() {
 	done
 }
 
+# still_wanted JOB: the base that moved may have brought other settings, or a change to the file that the job came from.
+still_wanted() {
+	local job="$1"
+	same_settings "$(fact "$job" tip)" || return
+	! knows "$job" origin || work_says "$job" diff-tree -r --quiet "$(fact "$job" base)" "$(fact "$job" tip)" -- "$(fact "$job" origin)" ||
+		halt 1 "$(fact "$job" origin) changed on $BASE" || setback "$job" stale
+}
+
 # start_job JOB: go on from the local branch of a killed run, else from GitHub's, else from the base.
 start_job() {
-	local job="$1" head
+	local job="$1" head round
 	open_worktree "$job" || return
 	if knows "$job" asked || knows "$job" afresh; then
 		answer_retry "$job" || return
@@ -63,7 +72,9 @@ start_job() {
 	! knows "$job" thread && ! knows "$job" issue || forge comments "$job" || return
 	head=$(work_says "$job" rev-parse -q --verify "refs/heads/$(fact "$job" branch)") ||
 		head=$(fact "$job" pushed)
-	learn "$job" head "${head:-$(fact "$job" base)}" round "$(lease round "$job" gate)"
+	# Work that is found is judged as the last finished round's.
+	round=$(lease round "$job" gate)
+	learn "$job" head "${head:-$(fact "$job" base)}" round "$((${round:-0} > 0 ? round - 1 : 0))"
 }
 
 # put_away JOB: before an early stop, push the work so far. This machine may never run again.

@@ -27,8 +27,27 @@ ask_for_help() {
 	! knows "$1" unlabelled || forge label "$(fact "$1" pr)" land:blocked
 }
 
-# land_task: take the chosen task through the pipeline. A plan's tasks share one worktree.
+# land_task: take the chosen task through the pipeline, and set $state to `stale` if it must be chosen again.
 land_task() {
-	local job
-	open_job "$run/task" "$reservation" && IFS= read -r job <"$run/job" && start_job "$job" && land_job "$job"
+	local job status
+	same_settings "$(fact "$run/task" base)" && open_job "$run/task" "$reservation" &&
+		IFS= read -r job <"$run/job" && start_job "$job" || return
+	land_job "$job"
+	status=$?
+	case $status:$(fact "$job" setback) in
+	1:stale) state=stale ;;
+	1:blocked | 1:base) ;;
+	1:*) aside record needs --name "$(fact "$job" name)" --url "$(fact "$job" url)" -- "$(reason)" ;;
+	esac
+	return "$status"
+}
+
+# open_placeholder TASK LABEL: a label needs a pull request to be on, and that needs a commit.
+open_placeholder() {
+	local task="$1" commit
+	if ! knows "$task" pushed; then
+		commit=$(empty_commit "$(fact "$task" base)" "Hold a place for $(fact "$task" name)") &&
+			forge git "$clone" -- push -q nightshift "$commit:refs/heads/$(fact "$task" branch)" || return
+	fi
+	compose pull "$task" "$2" && forge publish "$task" "$2" && learn "$task" thread "$(fact "$task" pr)"
 }

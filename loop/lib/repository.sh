@@ -92,6 +92,13 @@ set_deadline() {
 	is_child || echo "$DEADLINE_AT" >"$run/deadline"
 }
 
+# same_settings COMMIT: a Command does not go on under settings that the base no longer has.
+same_settings() {
+	test "$1" = "$base_commit" && return
+	clone_git diff-tree -r --name-only "$base_commit" "$1" -- loop/config >"$run/changed" || return
+	test ! -s "$run/changed" || halt 4 "loop/config changed on $BASE" "the next start carries on with the new settings"
+}
+
 config_is_pushed() {
 	local names
 	test -f "$checkout/loop/config" || return 0

@@ -2,18 +2,28 @@
 
 # review_work JOB: status 1 is a refutation, a missing verdict, or findings that are due a Repair.
 review_work() {
-	local job="$1" role status
+	local job="$1" tree
+	tree=$(work "$job" rev-parse "$(fact "$job" head)^{tree}") && learn "$job" tree "$tree" || return
+	if lease refuted "$job"; then
+		printf '%s\n\n' "the refuted work has not changed" | cat - "$job/unaddressed.md" >"$job/failure.md"
+	else
+		run_reviews "$job" && { ! knows "$job" doubted || lease refute "$job"; } || return
+	fi
+	if ! knows "$job" issue; then
+		! knows "$job" doubted || setback "$job" failed
+	elif test -s "$job/unaddressed.md" && lease round "$job" review >/dev/null; then
+		# An issue's findings get one Repair. What stands after it goes into the pull request, for a person to judge.
+		learn "$job" owed review && setback "$job" failed
+	fi
+}
+
+run_reviews() {
+	local job="$1" role
 	for role in $(fact "$job" reviews); do
 		review "$job" "$role" || return
 	done
-	test "$role" = skeptic || {
-		weigh_findings "$job"
-		return
-	}
-	helper check-parse review "$job/$(fact "$job" review)" "$job/excerpt.md"
-	status=$?
-	test "$status" = 1 || return "$status"
-	fail_with "$job" "$job/excerpt.md"
+	compose findings "$job" || return
+	! knows "$job" issue || mark_findings "$job" reviewed
 }
 
 # review JOB ROLE
@@ -27,14 +37,6 @@ review() {
 	test "$role" = skeptic || role="$role review"
 	test "$(fact "$job" outcome)" = finished ||
 		fail "$job" "the $role gave no verdict" "Its session ended early: $(fact "$job" outcome)."
-}
-
-# weigh_findings JOB: they get one Repair. What stands after it goes into the pull request, for a person to judge.
-weigh_findings() {
-	local job="$1"
-	compose findings "$job" && mark_findings "$job" reviewed || return
-	test -s "$job/unaddressed.md" && lease round "$job" review >/dev/null || return 0
-	learn "$job" owed review && setback "$job" failed
 }
 
 # mark_findings JOB KIND

@@ -20,9 +20,7 @@ prepare() {
 	dir=$(fact "$job" worktree)
 	move_to "$job" "$commit" || return
 	test "$(fact "$job" prepared)" = "$commit" && return
-	if test -f "$dir/.gitmodules"; then
-		forge git "$dir" -- submodule update -q --init --recursive --force && restore_config || return
-	fi
+	update_submodules "$job" "$commit" || return
 	if work_says "$job" grep -q --cached 'filter=lfs' -- ':(glob)**/.gitattributes'; then
 		forge git "$dir" -- lfs pull nightshift && restore_config || return
 	fi
@@ -40,11 +38,35 @@ prepare() {
 	learn "$job" prepared "$commit"
 }
 
+update_submodules() {
+	local job="$1" dir changed=
+	dir=$(fact "$job" worktree)
+	if test "$2" != "$(fact "$job" base)"; then
+		changed=$(work "$job" diff-tree -r "$(fact "$job" base)" "$2") || return
+		case $changed in
+		*" 160000 "* | *.gitmodules*) ;;
+		*) changed= ;;
+		esac
+	fi
+	test -f "$dir/.gitmodules" || test -n "$changed" || return 0
+	forge git "$dir" -- submodule update -q --init --recursive --force && {
+		restore_config
+		return
+	}
+	test -n "$changed" || return 3
+	printf 'a submodule that the work changed cannot be checked out\n\n' | cat - "$why" >"$job/excerpt.md"
+	restore_config && return 1
+}
+
 # What the base's own set-up leaves untracked is no part of any task, and must not be cleaned away.
 ignore_setup_output() {
+	local list="$run/setup-output"
 	try mkdir -p "$clone/info" && : >"$clone/info/exclude" &&
-		work "$1" -c core.quotePath=false ls-files --others --directory --exclude-standard >"$run/setup-output" &&
-		try sed 's/[][*?\\ ]/\\&/g; s|^|/|' "$run/setup-output" >"$clone/info/exclude"
+		work "$1" -c core.quotePath=false ls-files --others --exclude-standard >"$list" || return
+	# File by file, so that a task can add its own beside them, unless that would slow git down.
+	test "$(grep -c '' "$list")" -le 1000 ||
+		work "$1" -c core.quotePath=false ls-files --others --directory --exclude-standard >"$list" || return
+	try sed 's/[][*?\\ ]/\\&/g; s|^|/|' "$list" >"$clone/info/exclude"
 }
 
 # verify JOB COMMIT STAGE NAME: the log is JOB/NAME.
@@ -58,13 +80,18 @@ verify() {
 
 # base_is_green JOB: a task is not blamed, and no money is spent, while the base itself is red.
 base_is_green() {
-	local job="$1" base status
+	local job="$1" base status leftovers
 	base=$(fact "$job" base)
 	test -e "$run/green/$base" || test "$(fact "$job" type)" = base-fix && return
 	: >"$job/excerpt.md"
+	move_to "$job" "$base" && leftovers=$(work "$job" clean -n -dX) || return
 	verify "$job" "$base" base "$(next_name "$job" base .log).log"
 	status=$?
-	if test "$status" = 1 && test -s "$job/excerpt.md"; then
+	if test "$status" = 1 && test -n "$leftovers" && is_green_when_clean "$job"; then
+		replace_worktree "$job" "ignored files in the worktree made the verifier fail"
+		status=$?
+	elif test "$status" = 1 && test -s "$job/excerpt.md"; then
+		disk_has_room "$(fact "$job" log)" || return
 		halt 1 "$BASE is red: $(headline "$job/excerpt.md")" "no task is to blame; mend $BASE, starting from $(fact "$job" log)"
 		aside cp "$job/excerpt.md" "$job/failure.md"
 		setback "$job" base
@@ -72,6 +99,17 @@ base_is_green() {
 	fi
 	test "$status" = 0 || return "$status"
 	known_green "$base"
+}
+
+# is_green_when_clean JOB: try the base in a worktree that holds nothing from earlier jobs.
+is_green_when_clean() {
+	local job="$1" usual clean status
+	usual=$(fact "$job" worktree) clean=$WORKTREE/clean-$NIGHTSHIFT_COMMAND
+	learn "$job" worktree "$clean" && replace_worktree "$job" '' &&
+		verify "$job" "$(fact "$job" base)" base "$(next_name "$job" base .log).log"
+	status=$?
+	chmod -R u+rwX "$clean" && rm -rf "$clean" "$clone/worktrees/${clean##*/}"
+	learn "$job" worktree "$usual" prepared '' && find_admin "$job" && return "$status"
 }
 
 known_green() {

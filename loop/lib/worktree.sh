@@ -12,7 +12,9 @@ work_says() {
 
 # work JOB ARGUMENT...: the same, for a command that must succeed.
 work() {
-	work_says "$@" || return 3
+	work_says "$@" && return
+	echo "nightshift: hint: that is what git said in $(fact "$1" worktree); a worktree that is removed is made anew" >>"$why"
+	return 3
 }
 
 # contains JOB COMMIT ANCESTOR
@@ -22,14 +24,19 @@ contains() {
 
 # open_worktree JOB: reuse the last job's, so that build output survives, or else make one.
 open_worktree() {
+	find_admin "$1" && rescue "$1" && return
+	replace_worktree "$1" "git cannot use the worktree"
+}
+
+# replace_worktree JOB REASON
+replace_worktree() {
 	local job="$1" dir
 	dir=$(fact "$job" worktree)
-	find_admin "$job" && rescue "$job" && return
 	if test -e "$dir"; then
 		try mv "$dir" "$dir.broken-$NIGHTSHIFT_COMMAND" &&
-			note "$job" "git cannot use the worktree; its files are now in $dir.broken-$NIGHTSHIFT_COMMAND" || return
+			note "$job" "$2; its files are now in $dir.broken-$NIGHTSHIFT_COMMAND" || return
 	fi
-	forge add-worktree "$dir" "$(fact "$job" base)" && find_admin "$job"
+	forge add-worktree "$dir" "$(fact "$job" base)" && find_admin "$job" && learn "$job" prepared ''
 }
 
 find_admin() {
@@ -71,7 +78,7 @@ commit_leftovers() {
 	head=$(work_says "$job" rev-parse -q --verify HEAD) || head=$(fact "$job" base)
 	test -f "$(fact "$job" admin)/MERGE_HEAD" && read -r merging <"$(fact "$job" admin)/MERGE_HEAD"
 	# A new index, because the old one may have been told to overlook a file.
-	work "$job" read-tree "$head" && work "$job" add -A || return
+	work "$job" read-tree "$head" && open_up_repositories "$job" && work "$job" add -A || return
 	if test -z "$merging" && work_says "$job" diff-index --cached --quiet "$head"; then
 		echo "$head"
 		return
@@ -80,9 +87,27 @@ commit_leftovers() {
 		work "$job" commit-tree -p "$head" ${merging:+-p "$merging"} -m "$2" "$tree"
 }
 
+# git would commit a new repository inside the worktree as a pointer to nowhere, and not as its files.
+open_up_repositories() {
+	local job="$1" path n=0
+	work "$job" -c core.quotePath=false ls-files --others --exclude-standard >"$run/untracked" || return
+	while IFS= read -r path; do
+		case $path in
+		*/) try mv "$(fact "$job" worktree)/$path.git" "$clone/inner-$NIGHTSHIFT_COMMAND-$(fact "$job" session)-$((n += 1)).git" || return ;;
+		esac
+	done <"$run/untracked"
+}
+
 # move_to JOB COMMIT: make the worktree that commit and nothing else, ignored files apart.
 move_to() {
 	is_clean_at "$1" "$2" && return
+	force_to "$1" "$2" && return
+	# Tests and module caches leave folders that cannot be written.
+	chmod -R u+rwX "$(fact "$1" worktree)" 2>/dev/null
+	force_to "$1" "$2"
+}
+
+force_to() {
 	work "$1" checkout -q -f --detach "$2" && work "$1" clean -q -ffd
 }
 

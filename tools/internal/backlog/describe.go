@@ -61,7 +61,7 @@ func (b Backlog) Describe(ctx context.Context, number int, picked bool, dir job.
 		return "", err
 	}
 	var pull github.Pull
-	if pulls := found[branch]; len(pulls) > 0 {
+	if pulls := slices.DeleteFunc(found[branch], func(p github.Pull) bool { return p.BaseRefName != base() }); len(pulls) > 0 {
 		pull = pulls[max(0, slices.IndexFunc(pulls, func(p github.Pull) bool { return p.State == "OPEN" }))]
 	}
 	if err := b.admit(ctx, issue, pull, picked); err != nil {

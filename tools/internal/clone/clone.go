@@ -113,6 +113,8 @@ func Explain(err error) error {
 		return explained.Hint("sign in with `gh auth login` as someone who can write to the repository")
 	case says("No space left", "Disk quota exceeded"):
 		return explained.Hint("the disk is full: free some space")
+	case says("No url found", "not our ref", "did not contain", "bad config"): // a submodule that cannot be had
+		return explained.Hint("mend .gitmodules, or push the submodule's commit")
 	case says("couldn't find remote ref"):
 		return cli.Errorf(cli.BadInput, "%w", err).Hint("push that branch, or correct BASE")
 	}

@@ -11,14 +11,16 @@ import (
 )
 
 const (
-	unaddressedFile = "unaddressed.md"
-	findingBytes    = 600
-	private         = "(not shown here; the run directory has it)"
+	findingBytes = 600
+	private      = "(not shown here; the run directory has it)"
 )
 
 // Findings reads the latest report of each review. unaddressed.md gets a line for each finding, fit
 // to publish, and failure.md the whole reports that have one.
 func Findings(j job.Dir) error {
+	if j.Fact("reviews") == "skeptic" {
+		return skeptic(j)
+	}
 	var list, reports strings.Builder
 	doubted := false
 	for role := range strings.FieldsSeq(j.Fact("reviews")) {
@@ -43,15 +45,31 @@ func Findings(j job.Dir) error {
 		doubted = doubted || refuted
 	}
 	failure := "the reviews have findings\n\nMend each one that is right. In your report, say which you decline, and why.\n" + reports.String()
+	return save(j, doubted, list.String(), failure)
+}
+
+// skeptic reads a report whose findings are prose.
+func skeptic(j job.Dir) error {
+	failure, err := verdict.Review(strings.NewReader(read(j, j.Fact("review"))))
+	switch {
+	case err != nil || failure == nil:
+		return errors.Join(err, save(j, false, "", ""))
+	case failure.Why != verdict.Refutation:
+		return j.Fail(job.Failed, failure.String())
+	}
+	return save(j, true, Public(read(j, j.Fact("review"))), failure.String())
+}
+
+func save(j job.Dir, doubted bool, findings, failure string) error {
 	return errors.Join(j.Learn(map[string]string{"doubted": job.Yes(doubted)}),
-		os.WriteFile(j.Path(unaddressedFile), []byte(list.String()), 0o600), os.WriteFile(j.Path("failure.md"), []byte(failure), 0o600))
+		os.WriteFile(j.Path(job.Unaddressed), []byte(findings), 0o600), os.WriteFile(j.Path("failure.md"), []byte(failure), 0o600))
 }
 
 // Counts gives the number of findings that stand for each review, as flags.
 func Counts(j job.Dir) string {
 	var flags []string
 	for role := range strings.FieldsSeq(j.Fact("reviews")) {
-		flags = append(flags, fmt.Sprintf("--count=%s=%d", role, strings.Count("\n"+read(j, unaddressedFile), "\n"+role+": ")))
+		flags = append(flags, fmt.Sprintf("--count=%s=%d", role, strings.Count("\n"+read(j, job.Unaddressed), "\n"+role+": ")))
 	}
 	return strings.Join(flags, " ")
 }

@@ -27,11 +27,11 @@ func Pull(j job.Dir, label string) error {
 	pull := struct {
 		Label, Marker, Source, Answers, Kept, Issue string
 		Failure, Report, Review, Check, Unaddressed string
-		Merges, Doubted                             bool
+		Merges, Doubted, Empty                      bool
 	}{
 		Label: label, Marker: marker.String(), Source: j.Fact("source"), Answers: j.Fact("answers"), Issue: j.Fact("issue"),
 		Failure: wrap(Public(read(j, "failure.md"))), Report: wrap(Public(read(j, j.Fact("report")))),
-		Merges: j.Fact("merges") != "", Doubted: j.Fact("doubted") != "", Unaddressed: wrap(Public(read(j, unaddressedFile))),
+		Empty: j.Fact("safe") != j.Fact("head"), Merges: j.Fact("merges") != "", Doubted: j.Fact("doubted") != "", Unaddressed: wrap(Public(read(j, job.Unaddressed))),
 	}
 	if j.Fact("reviews") == "skeptic" {
 		pull.Review = wrap(Public(read(j, j.Fact("review"))))

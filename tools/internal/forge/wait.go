@@ -174,14 +174,13 @@ func (j Job) rerun(ctx context.Context, failed []ci.Check) (asked []ci.Check, er
 	return asked, nil
 }
 
-// inherited reports whether every check that failed is failing on the base too. Only an issue's run asks:
-// it can have the base mended, while a night can only stop.
+// mendsBase reports whether the job can have a red base mended. A night cannot.
+func (j Job) mendsBase() bool { return j.Fact("issue") != "" && j.Fact("type") != "base-fix" }
+
+// inherited reports whether every check that failed is failing on the base too.
 func (j Job) inherited(ctx context.Context, policy ci.Policy, failed []ci.Check) (bool, error) {
-	if j.Fact("issue") == "" || j.Fact("type") == "base-fix" {
-		return false, nil
-	}
 	commit, board, err := j.GitHub.BaseChecks(ctx, base())
-	if err == nil && commit != j.Fact("base") {
+	if err == nil && commit != j.Fact("base") && j.mendsBase() {
 		err = j.behind() // the newer base may have mended it
 	}
 	theirs := policy.Judge(board).Failed
@@ -192,11 +191,13 @@ func (j Job) inherited(ctx context.Context, policy ci.Policy, failed []ci.Check)
 
 func (j Job) red(ctx context.Context, policy ci.Policy, failed []ci.Check) error {
 	const logs = 3
-	kind := job.Red
+	kind, also := job.Red, ""
 	if inherited, err := j.inherited(ctx, policy, failed); err != nil {
 		return err
-	} else if inherited {
+	} else if inherited && j.mendsBase() {
 		kind = job.Base
+	} else if inherited {
+		also = ", as it is on " + base()
 	}
 	// A job that was cancelled because another failed has the less useful log.
 	slices.SortStableFunc(failed, func(a, b ci.Check) int {
@@ -221,5 +222,5 @@ func (j Job) red(ctx context.Context, policy ci.Policy, failed []ci.Check) error
 		fmt.Fprintln(&evidence, strings.TrimSpace(text))
 	}
 	logf("CI is red: %s", strings.Join(names, ", "))
-	return j.Fail(kind, "CI is red: "+strings.Join(names, ", ")+"\n"+evidence.String())
+	return j.Fail(kind, "CI is red: "+strings.Join(names, ", ")+also+"\n"+evidence.String())
 }

@@ -6,8 +6,8 @@ import (
 )
 
 // Landing finds the commit of base that brought in head's work, or "". It asks git alone, for the
-// times when GitHub made a merge and still shows the pull request as open. Whatever the merge
-// method, that commit has head's tree, because nothing else is ever merged.
+// times when the work is on the base and GitHub does not show the pull request as merged. After a
+// merge of ours, by any method, that commit has head's tree; after a person's squash, head's diff.
 func (r Repo) Landing(ctx context.Context, head, base string) (string, error) {
 	tree, err := r.Run(ctx, "rev-parse", head+"^{tree}")
 	if err != nil {
@@ -31,5 +31,41 @@ func (r Repo) Landing(ctx context.Context, head, base string) (string, error) {
 			return commit, nil
 		}
 	}
-	return "", nil
+	if log == "" {
+		return "", nil
+	}
+	return r.squash(ctx, head, base)
+}
+
+func (r Repo) squash(ctx context.Context, head, base string) (string, error) {
+	paths, err := r.Run(ctx, "diff", "--no-renames", "--name-only", "-z", base+"..."+head, "--")
+	path, _, _ := strings.Cut(paths, "\x00")
+	if err != nil || path == "" {
+		return "", err
+	}
+	touching, err := r.Run(ctx, "--literal-pathspecs", "rev-list", "--no-merges", base, "^"+head, "--", path)
+	if err != nil || touching == "" {
+		return "", err
+	}
+	want, err := r.patchID(ctx, base+"..."+head)
+	for commit := range strings.FieldsSeq(touching) {
+		if err != nil {
+			break
+		}
+		var got string
+		if got, err = r.patchID(ctx, commit+"^!"); err == nil && got == want {
+			return commit, nil
+		}
+	}
+	return "", err
+}
+
+func (r Repo) patchID(ctx context.Context, commits string) (string, error) {
+	diff, err := r.Run(ctx, "diff", "--no-ext-diff", "--no-color", "--no-renames", "--full-index", commits, "--")
+	if err != nil {
+		return "", err
+	}
+	out, err := r.Feed(ctx, diff+"\n", "patch-id", "--stable")
+	id, _, _ := strings.Cut(out, " ")
+	return id, err
 }

@@ -50,7 +50,8 @@ func (c *Client) Pull(ctx context.Context, number int) (Pull, error) {
 	return repo.PullRequest, err
 }
 
-// PullsFrom finds the pull requests from each of the branches into base, newest first. It asks by
+// PullsFrom finds the pull requests from each of the branches, newest first: those into base,
+// and any that has merged, since a base can be renamed. It asks by
 // head branch, so the cost does not grow with the repository. A fork's branch of the same name is left out.
 func (c *Client) PullsFrom(ctx context.Context, base string, branches []string) (map[string][]Pull, error) {
 	const perQuery = 50
@@ -61,10 +62,10 @@ func (c *Client) PullsFrom(ctx context.Context, base string, branches []string) 
 	}
 	for len(cursors) > 0 {
 		batch := slices.Sorted(maps.Keys(cursors))[:min(len(cursors), perQuery)]
-		params, fields, vars := "$base: String!", "", Vars{"base": base}
+		params, fields, vars := "", "", Vars{}
 		for i, branch := range batch {
-			params += fmt.Sprintf(", $head%d: String!, $after%[1]d: String", i)
-			fields += fmt.Sprintf(`b%d: pullRequests(headRefName: $head%[1]d, baseRefName: $base, first: 10, after: $after%[1]d,
+			params += fmt.Sprintf("$head%d: String!, $after%[1]d: String, ", i)
+			fields += fmt.Sprintf(`b%d: pullRequests(headRefName: $head%[1]d, first: 10, after: $after%[1]d,
 				orderBy: {field: CREATED_AT, direction: DESC}) { %s nodes { %s } }`, i, pageInfo, pullFields)
 			vars[fmt.Sprint("head", i)], vars[fmt.Sprint("after", i)] = branch, cursors[branch]
 		}
@@ -78,7 +79,7 @@ func (c *Client) PullsFrom(ctx context.Context, base string, branches []string) 
 				return nil, cli.Errorf(cli.Unknown, "GitHub's answer says nothing of %s", branch)
 			}
 			found[branch] = append(found[branch], slices.DeleteFunc(page.Nodes, func(p Pull) bool {
-				return p.IsCrossRepository || p.HeadRefName != branch
+				return p.IsCrossRepository || p.HeadRefName != branch || p.BaseRefName != base && p.State != "MERGED"
 			})...)
 			if cursors[branch] = page.PageInfo.EndCursor; !page.PageInfo.HasNextPage {
 				delete(cursors, branch)

@@ -13,6 +13,9 @@ import (
 	"nightshift/tools/internal/cli"
 )
 
+// Unaddressed is the file of a job that lists its reviews' findings, fit to publish.
+const Unaddressed = "unaddressed.md"
+
 // Dir is a job's directory.
 type Dir string
 

@@ -132,6 +132,11 @@ func (l *Lease) Renew(ctx context.Context) error {
 func (l *Lease) Release(ctx context.Context, closeAccount bool) error {
 	if closeAccount {
 		l.Record.Accounts = nil
+		for _, work := range l.Record.Work {
+			if work.Passed != "" { // it only waits, perhaps for days, and may need judging again
+				work.Spent = 0
+			}
+		}
 	}
 	leave := l.turns("")
 	if len(l.Record.Accounts)+len(l.Record.Work) == 0 {

@@ -58,7 +58,8 @@ type Work struct {
 	Brief       string         `json:"brief,omitempty"`  // the digest of the brief that it passed against
 	Rounds      map[string]int `json:"rounds,omitempty"` // finished generator sessions, by what they were for
 	Spent       float64        `json:"spent,omitempty"`
-	Unaddressed string         `json:"unaddressed,omitempty"` // the reviewers' findings that stood when it passed
+	Refuted     string         `json:"refuted,omitempty"`     // the digest of a tree, brief and comments that a review refuted
+	Unaddressed string         `json:"unaddressed,omitempty"` // the reviewers' findings on that, or on what passed
 	Doubted     bool           `json:"doubted,omitempty"`     // one of them refuted it, so only a person may merge it
 	Retried     bool           `json:"retried,omitempty"`
 	Answered    string         `json:"answered,omitempty"` // the pull request, and its state, whose land:retry was consumed

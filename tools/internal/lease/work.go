@@ -2,7 +2,9 @@ package lease
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"math"
 	"os"
 	"strconv"
@@ -56,21 +58,54 @@ func (l *Lease) Passed(j job.Dir) (bool, error) {
 	if err != nil || work == nil || work.Passed != j.Fact("head") || work.Brief != brief {
 		return false, err
 	}
-	if work.Unaddressed == "" {
-		return true, nil
-	}
-	return true, errors.Join(os.WriteFile(j.Path("unaddressed.md"), []byte(work.Unaddressed), 0o600), j.Learn(map[string]string{"doubted": job.Yes(work.Doubted)}))
+	return true, work.restoreFindings(j)
 }
 
 // Pass notes that it has, and saves.
 func (l *Lease) Pass(ctx context.Context, j job.Dir) (err error) {
 	work := l.work(j)
-	findings, _ := os.ReadFile(j.Path("unaddressed.md")) // a plan's task has none
-	work.Passed, work.Unaddressed, work.Doubted = j.Fact("head"), string(findings), j.Fact("doubted") != ""
+	work.Passed, work.Refuted = j.Fact("head"), ""
+	work.keepFindings(j)
 	if work.Brief, err = j.BriefSum(); err != nil {
 		return err
 	}
 	return l.Save(ctx, j)
+}
+
+func (w *Work) keepFindings(j job.Dir) {
+	findings, _ := os.ReadFile(j.Path(job.Unaddressed)) // there may be none
+	w.Unaddressed, w.Doubted = string(findings), j.Fact("doubted") != ""
+}
+
+func (w *Work) restoreFindings(j job.Dir) error {
+	return errors.Join(os.WriteFile(j.Path(job.Unaddressed), []byte(w.Unaddressed), 0o600), j.Learn(map[string]string{"doubted": job.Yes(w.Doubted)}))
+}
+
+// shown identifies all that a review is shown.
+func shown(j job.Dir) (string, error) {
+	brief, err := j.BriefSum()
+	comments, _ := os.ReadFile(j.Path("comments.md")) // there may be none
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(j.Fact("tree")+brief+string(comments)))), err
+}
+
+// Refute notes that a review refuted the job's tree, and saves. Asking again until a reviewer agrees would be no review.
+func (l *Lease) Refute(ctx context.Context, j job.Dir) (err error) {
+	work := l.work(j)
+	work.Passed = ""
+	work.keepFindings(j)
+	if work.Refuted, err = shown(j); err != nil {
+		return err
+	}
+	return l.Save(ctx, j)
+}
+
+// Refuted reports whether one has, and restores its findings.
+func (l *Lease) Refuted(j job.Dir) (bool, error) {
+	key, err := shown(j)
+	if work := l.work(j); err == nil && work.Refuted == key {
+		return true, work.restoreFindings(j)
+	}
+	return false, err
 }
 
 // Fail withdraws the pass, and saves.
@@ -132,6 +167,10 @@ func (l *Lease) Spend(ctx context.Context, j job.Dir, wanted, keep float64) (flo
 	tonight := 0.0
 	for _, account := range l.Record.Accounts {
 		tonight += account.Spent
+	}
+	if limit > dollars("NIGHT_BUDGET") {
+		return 0, cli.Errorf(cli.Stop, "no session fits the night's budget: NIGHT_BUDGET is $%.2f, and one may cost $%.2f", dollars("NIGHT_BUDGET"), limit).
+			Hint("raise NIGHT_BUDGET, or lower GEN_BUDGET")
 	}
 	if rounded(tonight+limit) > dollars("NIGHT_BUDGET") {
 		return 0, cli.Errorf(cli.Stop, "the night's budget is spent: $%.2f of $%.2f, and a session may cost $%.2f", tonight, dollars("NIGHT_BUDGET"), limit).

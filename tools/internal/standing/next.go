@@ -36,7 +36,14 @@ func (b *Board) Next() (*Task, error) {
 func (b *Board) drift() error {
 	for _, old := range slices.Concat(b.Tasks, b.gone) {
 		was, marked := resume.ReadMarker(old.pull.Body)
-		if !old.State.Done() || !marked || old.line > 0 && sameTitle(was.Title, old.Title) {
+		if !marked || old.line > 0 && sameTitle(was.Title, old.Title) {
+			continue
+		}
+		if old.State == Open && old.line > 0 {
+			return cli.Errorf(cli.Refused, "%s:%d: task %s is now %q, but #%d was made for %q", b.Path, old.line, old.ID, old.Title, old.Number, was.Title).
+				Hint("if it is the same task, run `nightshift retry %s`; if not, add --fresh", old.ID)
+		}
+		if !old.State.Done() {
 			continue
 		}
 		settle := fmt.Sprintf("put back the heading %q and give new work a new id, or give a new plan a new file name", strings.TrimSuffix("Task "+old.ID+": "+was.Title, ": "))
@@ -101,7 +108,7 @@ func (b *Board) Describe(t *Task, dir job.Dir) error {
 	}
 	subject := strings.NewReplacer("{id}", t.ID, "{title}", t.Title, "{plan}", Slug(b.Path)).Replace(command.Setting("PR_TITLE"))
 	facts := map[string]string{
-		"id": t.ID, "name": "task " + t.ID, "type": "task", "reviews": "skeptic", "merges": "yes", "title": t.Title, "state": string(t.State), "branch": t.Branch, "base": b.Base, "tip": b.Base,
+		"id": t.ID, "name": "task " + t.ID, "type": "task", "origin": b.Path, "reviews": "skeptic", "merges": "yes", "title": t.Title, "state": string(t.State), "branch": t.Branch, "base": b.Base, "tip": b.Base,
 		"subject": cmp.Or(strings.TrimSpace(subject), "task "+t.ID), "url": t.URL, "pushed": b.refs[clone.Tracking(t.Branch)],
 		"marker":  resume.Marker{Plan: b.Path, Task: t.ID, Title: t.Title}.String(),
 		"source":  fmt.Sprintf("task %s of `%s`", t.ID, b.Path),

@@ -146,7 +146,9 @@ func (b *Board) judge(ctx context.Context) error {
 	for _, tasks := range [][]Task{b.Tasks, b.gone} {
 		for i := range tasks {
 			task := &tasks[i]
-			pulls := ours[task.Branch]
+			pulls := slices.DeleteFunc(ours[task.Branch], func(p github.Pull) bool {
+				return p.BaseRefName != command.Setting("BASE") && !past.has(p.MergeCommit.Oid)
+			})
 			at := slices.IndexFunc(pulls, func(p github.Pull) bool { return past.has(landings[p.Number].merge) && !undone[p.Number] })
 			switch open := slices.IndexFunc(pulls, func(p github.Pull) bool { return p.State == "OPEN" }); {
 			case at >= 0:

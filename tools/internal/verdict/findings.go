@@ -7,7 +7,8 @@ import (
 	"nightshift/tools/internal/plain"
 )
 
-const refutation = "the skeptic refuted the work"
+// Refutation is the Why of a review that ends in VERDICT: REFUTED.
+const Refutation = "the skeptic refuted the work"
 
 // ErrNoVerdict is a report that ends in neither verdict.
 var ErrNoVerdict = errors.New("no verdict")
@@ -16,7 +17,7 @@ var ErrNoVerdict = errors.New("no verdict")
 // such line is one finding.
 func Findings(report string) (findings []string, refuted bool, err error) {
 	failure, err := Review(strings.NewReader(report))
-	if refuted = failure != nil; err != nil || refuted && failure.Why != refutation {
+	if refuted = failure != nil; err != nil || refuted && failure.Why != Refutation {
 		return nil, false, errors.Join(ErrNoVerdict, err)
 	}
 	for line := range strings.Lines(plain.Text(report)) {

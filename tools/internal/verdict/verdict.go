@@ -82,7 +82,7 @@ func Review(r io.Reader) (*Failure, error) {
 	case words == "VERDICT: OK" && endsInProse(report):
 		return nil, nil
 	case strings.HasPrefix(strings.TrimLeft(words, "# "), "VERDICT: REFUTED"):
-		return &Failure{refutation, findings(report)}, nil
+		return &Failure{Refutation, findings(report)}, nil
 	}
 	return &Failure{noVerdict, findings(report)}, nil
 }
