@@ -240,29 +240,3 @@ func (s *store) advisories(e *entry, c *record.Command) (list []Advisory) {
 	}
 	return list
 }
-
-// Records gives every readable record of this account in full, with its Usual ranges, oldest first in
-// each state directory. Children are among them, and name their Parent.
-func (m *Model) Records() (all []*record.Command) {
-	m.Refresh(time.Now())
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, s := range m.stores {
-		if s.account != "" {
-			continue
-		}
-		commands := make([]*record.Command, len(s.ordered))
-		inParallel(len(commands), func(i int) { commands[i], _ = s.record(s.ordered[i]) }) // a damaged one has its row
-		loaded := make(map[*entry]*record.Command, len(commands))
-		for i, c := range commands {
-			loaded[s.ordered[i]] = c
-		}
-		inParallel(len(commands), func(i int) {
-			if commands[i] != nil {
-				commands[i].Compare(s.before(s.ordered[i], loaded))
-			}
-		})
-		all = append(all, slices.DeleteFunc(commands, func(c *record.Command) bool { return c == nil })...)
-	}
-	return all
-}

@@ -6,7 +6,7 @@
 //	d, err := m.Find("12", now)    // one Command in full: by id, part of an id, issue number or URL
 //	err = m.Dismiss(d.ID, false, now)
 //	m.ReadGitHub(ctx, time.Minute) // the only method that makes a request
-//	all := m.Records()             // every record in full, for metrics
+//	all := m.Shelves()             // every record, for metrics
 //
 // A Model is safe for concurrent use, and what it returns must not be changed. A server keeps one and
 // calls Refresh a few times a second. That rereads only live Commands, and gives the same pointer for

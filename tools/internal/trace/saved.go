@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 )
@@ -39,4 +40,17 @@ func (t *Trace) Recount(stream io.Reader, worktree string) {
 	} else if t.Models == nil {
 		t.AllTo(t.Model)
 	}
+}
+
+// HarnessOf names the CLI that wrote a stream, or gives "".
+func HarnessOf(stream []byte) string {
+	for _, harness := range []string{Claude, Codex} {
+		reader := NewReader(harness, Expect{})
+		for line := range bytes.Lines(stream[:min(len(stream), 1<<20)]) {
+			if _, _ = reader.Write(line); reader.Begun() {
+				return harness
+			}
+		}
+	}
+	return ""
 }

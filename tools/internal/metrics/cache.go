@@ -1,0 +1,75 @@
+package metrics
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/gob"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"nightshift/tools/internal/inbox"
+	"nightshift/tools/internal/record"
+)
+
+const (
+	cacheFile  = "metrics-1.cache" // a change to Run or to its rules needs a new name
+	cacheEvery = 50                // how many ended Commands it may lack
+	batch      = 500               // records in memory at once
+)
+
+// measured is one Command's runs, with no list of stages.
+type measured struct {
+	ID, Checkout string
+	Stamp        [2]int64
+	Ended        bool
+	Runs         []Run
+}
+
+// measureAll gives a shelf's Commands in its order. It reads only the records that the cache lacks.
+func measureAll(shelf inbox.Shelf) []measured {
+	path := filepath.Join(shelf.Dir, cacheFile)
+	all, at := make([]measured, len(shelf.Commands)), make(map[string]int, len(shelf.Commands))
+	for i, c := range shelf.Commands {
+		at[c.ID] = i
+	}
+	for _, m := range readCache(path) {
+		if i, there := at[m.ID]; there && m.Ended && m.Stamp == shelf.Commands[i].Stamp {
+			all[i] = m
+		}
+	}
+	unread := slices.DeleteFunc(slices.Clone(shelf.Commands), func(c inbox.Shelved) bool { return all[at[c.ID]].Ended })
+	for some := range slices.Chunk(unread, batch) {
+		shelf.Load(some, func(i int, c *record.Command) {
+			if c == nil {
+				return
+			}
+			m := measured{ID: some[i].ID, Checkout: line(c.Checkout), Stamp: some[i].Stamp, Ended: c.State != record.Running}
+			for _, job := range c.Jobs {
+				r := measure(c, job)
+				r.Stages = nil
+				m.Runs = append(m.Runs, r)
+			}
+			all[at[m.ID]] = m
+		})
+	}
+	if len(slices.DeleteFunc(unread, func(c inbox.Shelved) bool { return !all[at[c.ID]].Ended })) >= cacheEvery {
+		var content bytes.Buffer
+		if gob.NewEncoder(&content).Encode(all) == nil {
+			_ = record.Replace(path, content.Bytes()) // without it, the next reader is only slower
+		}
+	}
+	return all
+}
+
+func readCache(path string) (all []measured) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	if gob.NewDecoder(bufio.NewReader(file)).Decode(&all) != nil {
+		return nil
+	}
+	return all
+}
