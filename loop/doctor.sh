@@ -3,6 +3,8 @@
 #
 # Check all that a night needs, and give each failure its remedy. It spends nothing and changes
 # nothing on GitHub, but it does run SETUP_CMD and the verifier, in a worktree of its own.
+
+# shellcheck disable=SC2329 # examine calls the checks by name
 set -u
 unset CDPATH
 NIGHTSHIFT_HOME=$(cd -P "$(dirname "$0")/.." && pwd) || exit 3

@@ -25,7 +25,7 @@ begin_pass() {
 
 # usage STATUS: print the comment at the top of the driver, and leave.
 usage() {
-	sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0" >&$(($1 == 0 ? 1 : 2))
+	sed -n -e '/^#/!q' -e '2,$s/^# \{0,1\}//p' "$0" >&$(($1 == 0 ? 1 : 2))
 	exit "$1"
 }
 

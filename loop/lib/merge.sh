@@ -4,7 +4,7 @@ watch_ci() {
 	local job="$1" rerun=
 	# A flaky check gets one more run before it gets a session.
 	lease round "$job" ci >/dev/null && rerun=rerun
-	stage "$job" ci && forge ci-wait "$job" $rerun >>"$job/merge.log"
+	stage "$job" ci && forge ci-wait "$job" ${rerun:+"$rerun"} >>"$job/merge.log"
 }
 
 # hear_people JOB: an issue's pull request is neither ready nor merged while a comment is unanswered.
@@ -66,7 +66,7 @@ landed() {
 	theirs) note "$job" "a person merged it" ;;
 	unacknowledged) keep='keep-branch' && note "$job" "it is on $BASE, though GitHub shows it open: close $(fact "$job" url)" ;;
 	esac || return
-	lease landed "$job" $keep && drop_branch "$job" && forge fetch "$job" || return
+	lease landed "$job" ${keep:+"$keep"} && drop_branch "$job" && forge fetch "$job" || return
 	if test "$2" = ours && ! uses_queue; then
 		merge=$(fact "$job" merge)
 		work_says "$job" diff-tree -r --quiet "$merge" "$(fact "$job" head)" || same=$?

@@ -10,7 +10,7 @@ run_command() {
 	session run --role "$2" --task "$(fact "$job" id)" --round "$(fact "$job" round)" \
 		--dir "$(fact "$job" worktree)" --timeout "$CHECK_TIMEOUT" --out "$4" --command "$5"
 	status=$?
-	aside undo_tampering "$job" $usual || halt 3 "cannot restore the configuration of $clone" || return
+	aside undo_tampering "$job" "$usual" || halt 3 "cannot restore the configuration of $clone" || return
 	test "$status" -le 1 || return "$status"
 }
 
@@ -49,10 +49,13 @@ update_submodules() {
 		esac
 	fi
 	test -f "$dir/.gitmodules" || test -n "$changed" || return 0
-	forge git "$dir" -- submodule update -q --init --recursive --force && {
-		restore_config
-		return
-	}
+	if forge git "$dir" -- submodule update -q --init --recursive --force; then
+		# Only this notices a pointer that .gitmodules does not explain.
+		test -z "$changed" || work_says "$job" submodule status >/dev/null && {
+			restore_config
+			return
+		}
+	fi
 	test -n "$changed" || return 3
 	printf 'a submodule that the work changed cannot be checked out\n\n' | cat - "$why" >"$job/excerpt.md"
 	restore_config && return 1

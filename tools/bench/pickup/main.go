@@ -68,14 +68,18 @@ func skipped(w *nighttest.World) error {
 
 func idle(open int) func(*nighttest.World) error {
 	return func(w *nighttest.World) error {
-		w.AddIssues(open)
+		if err := w.AddIssues(open); err != nil {
+			return err
+		}
 		return row(w, fmt.Sprintf("an idle Pickup, %d open issues", open), "no issue is Ready", "git fetch -q")
 	}
 }
 
 // race gives each Pickup a machine of its own, and runs it until it finds nothing.
 func race(w *nighttest.World) error {
-	w.AddIssues(issues, "ready-for-agent")
+	if err := w.AddIssues(issues, "ready-for-agent"); err != nil {
+		return err
+	}
 	start, failures := time.Now(), make([]error, racers)
 	var group sync.WaitGroup
 	for i := range racers {

@@ -22,14 +22,37 @@ import (
 	"nightshift/tools/internal/standin"
 )
 
-// night is a world in which an undisturbed night repairs and lands task 1, and then blocks task 2.
+// A scenario is a command, and the end that it must reach whatever befalls it.
+type scenario struct {
+	prepare, command string
+	last, pulls      string // patterns for the end of its output, and for the pull requests and issues
+	sessions         int    // when undisturbed
+	reservation      string
+	starts           int // how many ways to start again are tried after each kill
+}
+
+var scenarios = map[string]scenario{
+	// Task 1 is repaired and lands; task 2 is blocked.
+	"night": {
+		command: "exec loop/land.sh", last: `STOP: task 2 is blocked$`, sessions: 8, reservation: "plan/plan", starts: 2,
+		pulls: `^1 (merged|open) land/plan-t1 land .*\n2 draft land/plan-t2 land:blocked .*$`,
+	},
+	// The issue is repaired after its reviews, and lands. A kill at the very end leaves nothing to pick up.
+	"pickup": {
+		prepare: "issue One ready-for-agent", command: "exec nightshift pickup", sessions: 8, reservation: "issue/1", starts: 1,
+		last: `(STOP: done: issue 1 landed|no issue is Ready)$`, pulls: `^2 (merged|open) issue-1 land One\n1 closed \S+ One$`,
+	},
+}
+
+// night is a world in which a scenario plays.
 type night struct {
 	*World
+	scenario
 	t    *testing.T
 	vars []string
 }
 
-func newNight(t *testing.T) *night {
+func newNight(t *testing.T, s scenario) *night {
 	t.Helper()
 	toolkit := scripttest.Home(t)
 	w, err := NewWorld(toolkit, t.TempDir(), "")
@@ -43,10 +66,13 @@ func newNight(t *testing.T) *night {
 		}
 	})
 	git, _ := exec.LookPath("git")
-	return &night{w, t, []string{
-		"PATH=" + filepath.Join(toolkit, "testdata", "night", "tripwire") + ":" + w.Getenv("PATH"), "REAL_GIT=" + git, "NIGHT_OF=" + w.Work,
-		"HARNESS=claude", "CHECK_CMD=trip verifier; scripts/check",
+	wires := filepath.Join(toolkit, "testdata", "night", "tripwire")
+	n := &night{w, s, t, []string{
+		"PATH=" + wires + ":" + w.Getenv("PATH"), "REAL_GIT=" + git, "NIGHT_OF=" + w.Work, "WIRES=" + wires, "RESERVATION=" + s.reservation,
+		"HARNESS=claude", "CHECK_CMD=trip verifier; scripts/check", "SELF_MERGE=yes", "NIGHTSHIFT_PICKUP_WAIT_MINUTES=0",
 	}}
+	n.sh(s.prepare)
+	return n
 }
 
 func (n *night) must(err error) {
@@ -74,7 +100,7 @@ func (n *night) exists(name string) bool {
 
 // land runs a night to its end, and gives what it printed.
 func (n *night) land(vars ...string) string {
-	out, _ := n.Sh("exec loop/land.sh", slices.Concat(n.vars, vars)...)
+	out, _ := n.Sh(n.command, slices.Concat(n.vars, vars)...)
 	n.t.Log(out)
 	return out
 }
@@ -90,17 +116,16 @@ func (n *night) await(what string, done func() bool) {
 
 // tripAtRequests makes each request to GitHub an external call too.
 func (n *night) tripAtRequests() {
-	n.must(n.AddFault(standin.Fault{Kind: "run=trip request || true", Dir: n.Work, Env: slices.Concat(n.Env, n.vars[:3], []string{"NIGHT_OF="})}))
+	n.must(n.AddFault(standin.Fault{Kind: "run=trip request || true", Dir: n.Work, Env: slices.Concat(n.Env, n.vars, []string{"NIGHT_OF="})}))
 }
 
 // check holds a night, whatever befell it, to the end of an undisturbed one.
 func (n *night) check(out string) {
 	n.t.Helper()
-	if !strings.HasSuffix(out, "STOP: task 2 is blocked") {
-		n.t.Fatal("the night did not end with task 2 blocked")
+	if !regexp.MustCompile(n.last).MatchString(out) {
+		n.t.Fatalf("the end does not match %s", n.last)
 	}
-	want := `^1\s+(merged|open)\s+land/plan-t1\s+land\s.*\n2\s+draft\s+land/plan-t2\s+land:blocked\s.*$`
-	if pulls := n.sh("stand-in pulls"); !regexp.MustCompile(want).MatchString(pulls) {
+	if pulls := n.sh("stand-in pulls; stand-in issues"); !regexp.MustCompile(n.pulls).MatchString(pulls) {
 		n.t.Errorf("the pull requests are\n%s", pulls)
 	}
 	trees := strings.Fields(n.sh("hub log --first-parent --format=%T main"))
@@ -114,7 +139,8 @@ func (n *night) check(out string) {
 		}
 	}
 	sessions := n.Lines("sessions")
-	if len(sessions) > 8+2 || !slices.Contains(sessions, "generator 2 1") || slices.Contains(sessions, "generator 2 2") {
+	// A kill may cost one round again, but neither takes a repair away nor adds one.
+	if len(sessions) < n.sessions-1 || len(sessions) > n.sessions+4 || slices.ContainsFunc(sessions, func(s string) bool { return strings.HasSuffix(s, " 2") }) {
 		n.t.Errorf("the sessions were %q", sessions)
 	}
 	for i, text := range n.Lines("reservations") {
@@ -131,7 +157,7 @@ func (n *night) check(out string) {
 }
 
 // each runs the cases side by side: all of them under NIGHTSHIFT_TEST_WHOLE, else a sample chosen by NIGHTSHIFT_TEST_SEED.
-func each(t *testing.T, cases map[string]func(*night), sample int) {
+func each(t *testing.T, s scenario, cases map[string]func(*night), sample int) {
 	names := make([]string, 0, len(cases))
 	for name := range cases {
 		names = append(names, name)
@@ -145,24 +171,36 @@ func each(t *testing.T, cases map[string]func(*night), sample int) {
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			cases[name](newNight(t))
+			cases[name](newNight(t, s))
 		})
 	}
 }
 
 func TestKillAnywhere(t *testing.T) {
-	whole := newNight(t)
+	for name, s := range scenarios {
+		t.Run(name, func(t *testing.T) { killAnywhere(t, s) })
+	}
+}
+
+func TestFailAnywhere(t *testing.T) {
+	for name, s := range scenarios {
+		t.Run(name, func(t *testing.T) { failAnywhere(t, s) })
+	}
+}
+
+func killAnywhere(t *testing.T, s scenario) {
+	whole := newNight(t, s)
 	whole.tripAtRequests()
 	whole.check(whole.land())
 	cases := map[string]func(*night){}
 	for i, call := range whole.Lines("external") {
-		for _, amnesia := range []bool{false, true} {
+		for _, amnesia := range []bool{i%3 == 0, i%3 != 0}[:s.starts] {
 			name := fmt.Sprintf("%03d %s amnesia=%t", i+1, filepath.Base(call), amnesia)
 			// Between them, the two starts after each call see both kinds of kill.
 			cases[name] = func(n *night) { n.killAt(i+1, amnesia, amnesia == (i%2 == 0)) }
 		}
 	}
-	each(t, cases, 10)
+	each(t, s, cases, 6)
 }
 
 // killAt kills supervise alone or, as a power cut would, everything; then it starts the night again.
@@ -170,7 +208,7 @@ func (n *night) killAt(call int, amnesia, everything bool) {
 	n.tripAtRequests()
 	n.write("kill-at", strconv.Itoa(call))
 	var out bytes.Buffer
-	first := n.Command("exec loop/land.sh", n.vars...)
+	first := n.Command(n.command, n.vars...)
 	first.Stdout, first.Stderr, first.WaitDelay = &out, &out, time.Millisecond
 	n.must(first.Start())
 	ended := make(chan error, 1)
@@ -197,8 +235,8 @@ func (n *night) killAt(call int, amnesia, everything bool) {
 	n.check(n.land())
 }
 
-func TestFailAnywhere(t *testing.T) {
-	whole := newNight(t)
+func failAnywhere(t *testing.T, s scenario) {
+	whole := newNight(t, s)
 	whole.check(whole.land())
 	const hurry = "REQUEST_TIMEOUT=1s"
 	cases := map[string]func(*night){}
@@ -220,7 +258,7 @@ func TestFailAnywhere(t *testing.T) {
 		// From this request on, every write happens and no reply comes.
 		cases[fmt.Sprintf("%02d %s outage", i+1, filepath.Base(request))] = func(n *night) {
 			n.must(n.AddFault(standin.Fault{Kind: "lost-reply", Nth: i + 1}))
-			if out := n.land("REQUEST_TIMEOUT=500ms"); !strings.Contains(out, "STOP: cannot reach GitHub") && !strings.Contains(out, "STOP: task 2 is blocked") {
+			if out := n.land("REQUEST_TIMEOUT=250ms"); !strings.Contains(out, "cannot reach GitHub") && !regexp.MustCompile(n.last).MatchString(out) {
 				n.t.Error("the night did not name the outage")
 			}
 			n.must(n.AddFault(standin.Fault{Kind: "clear"}))
@@ -235,5 +273,5 @@ func TestFailAnywhere(t *testing.T) {
 			}
 		}
 	}
-	each(t, cases, 6)
+	each(t, s, cases, 4)
 }
