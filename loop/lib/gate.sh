@@ -59,6 +59,9 @@ screen() {
 	test "$head" = "$(fact "$job" head)" || set_head "$job" "$head" || return
 	verdict=$(gate judge --dir "$dir" --base "$base" --head "$head" ${pushed:+--pushed "$pushed"} \
 		--brief "$job/brief.md" --out "$job/gate.md")
+	if knows "$job" finding && test -n "$verdict" && test "$verdict" != withhold; then
+		survey discreet "$job" || { test $? = 1 && verdict=withhold; } || return 3
+	fi
 	case $verdict in
 	clean | breach) learn "$job" screened "$verdict" && { knows "$job" discreet || learn "$job" safe "$head"; } ;;
 	withhold) verdict=$(keep "$job" "$head") && learn "$job" screened withhold withheld yes kept "$verdict" ;;

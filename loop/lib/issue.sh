@@ -7,7 +7,8 @@ read_issue_rules() {
 
 # open_issue NUMBER [picked]: reserve it, describe it in $run/issue, and set $todo. See `issue-state --help`.
 open_issue() {
-	lease take "issue/$1" && try rm -rf "$run/issue" && todo=$(helper issue-state describe "$run/issue" "$@")
+	lease take "issue/$1" && try rm -rf "$run/issue" && todo=$(helper issue-state describe "$run/issue" "$@") &&
+		brief_fix "$run/issue" "${2:-}"
 }
 
 # work_on_issue: take the open issue as far as it can go, and say how that ended.

@@ -4,6 +4,7 @@
 #   id name title     3, "task 3", and its heading
 #   type link         what kind of job it is; the URL of its issue, whose number is the fact issue
 #   reviews merges    the roles that review it; whether it may merge
+#   finding           the URL of the private finding that it reproduces or fixes
 #   repairs discreet  the sessions that its delivery may use; that nothing unfinished may be published
 #   branch subject    the branch, and the title of its pull request
 #   marker source     the first line of that pull request, and a phrase for where the job came from

@@ -26,13 +26,18 @@ yield_to_issues() {
 # pass_job TYPE TITLE: a job in a throwaway worktree at the base; $run/job names it. It may have one
 # session, or as many as its fact `sessions` is then set to.
 pass_job() {
-	local draft="$run/pass-job" job status
+	local draft="$run/pass-job" job
 	try mkdir -p "$draft/.facts" && : >"$draft/brief.md" &&
 		learn "$draft" id "$1" name "$1" type "$1" title "$2" branch "pass-$1" round 0 sessions 1 \
 			base "$base_commit" tip "$base_commit" head "$base_commit" &&
 		open_job "$draft" && IFS= read -r job <"$run/job" &&
-		lease rest "$job" && open_worktree "$job" || return
-	prepare "$job" "$base_commit"
+		lease rest "$job" && open_worktree "$job" && prepare_base "$job"
+}
+
+# prepare_base JOB
+prepare_base() {
+	local job="$1" status
+	prepare "$job" "$(fact "$job" base)"
 	status=$?
 	test "$status" = 1 && knows "$job" log || return "$status"
 	halt 1 "$(headline "$job/excerpt.md") on $BASE" "see $(fact "$job" log)"

@@ -18,3 +18,5 @@
 . "$NIGHTSHIFT_HOME/loop/lib/issue.sh"
 . "$NIGHTSHIFT_HOME/loop/lib/dispatch.sh"
 . "$NIGHTSHIFT_HOME/loop/lib/pass.sh"
+. "$NIGHTSHIFT_HOME/loop/lib/survey.sh"
+. "$NIGHTSHIFT_HOME/loop/lib/findings.sh"

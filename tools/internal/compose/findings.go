@@ -95,5 +95,5 @@ func Notice(j job.Dir, kind, file, out string) error {
 	if j.Fact("discreet") != "" {
 		text = []byte(private)
 	}
-	return render(kind, wrap(Public(string(text))), out)
+	return render(kind, Wrap(Public(string(text))), out)
 }

@@ -30,11 +30,11 @@ func Pull(j job.Dir, label string) error {
 		Merges, Doubted, Empty                      bool
 	}{
 		Label: label, Marker: marker.String(), Source: j.Fact("source"), Answers: j.Fact("answers"), Issue: j.Fact("issue"),
-		Failure: wrap(Public(read(j, "failure.md"))), Report: wrap(Public(read(j, j.Fact("report")))),
-		Empty: j.Fact("safe") != j.Fact("head"), Merges: j.Fact("merges") != "", Doubted: j.Fact("doubted") != "", Unaddressed: wrap(Public(read(j, job.Unaddressed))),
+		Failure: Wrap(Public(read(j, "failure.md"))), Report: Wrap(Public(read(j, j.Fact("report")))),
+		Empty: j.Fact("safe") != j.Fact("head"), Merges: j.Fact("merges") != "", Doubted: j.Fact("doubted") != "", Unaddressed: Wrap(Public(read(j, job.Unaddressed))),
 	}
 	if j.Fact("reviews") == "skeptic" {
-		pull.Review = wrap(Public(read(j, j.Fact("review"))))
+		pull.Review = Wrap(Public(read(j, j.Fact("review"))))
 	}
 	if name := j.Fact("check"); name != "" {
 		log, err := os.Open(j.Path(name))
@@ -85,7 +85,8 @@ func Public(text string) string {
 	}, text)
 }
 
-func wrap(text string) string {
+// Wrap breaks long lines, for a code block.
+func Wrap(text string) string {
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		for len(line) > columns {

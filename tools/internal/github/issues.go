@@ -29,6 +29,7 @@ type Issue struct {
 	Labelled
 	Number                  int
 	Title, Body, URL, State string
+	StateReason             string
 	Author                  User
 	Editor                  *User
 	LastEditedAt            time.Time
@@ -81,7 +82,7 @@ func (c *Client) IssuesLabelled(ctx context.Context, states []string, labels ...
 		var repo struct{ Issues Page[Issue] }
 		err := c.Query(ctx, "IssuesLabelled", "$states: [IssueState!], $labels: [String!], $after: String",
 			`issues(states: $states, labels: $labels, first: 100, after: $after, orderBy: {field: CREATED_AT, direction: DESC}) { `+pageInfo+
-				` nodes { number state title body url author { login } labels(first: 50) { nodes { name } } } }`, vars, &repo)
+				` nodes { number state stateReason title body url author { login } labels(first: 50) { nodes { name } } } }`, vars, &repo)
 		if err != nil {
 			return nil, err
 		}

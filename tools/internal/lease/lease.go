@@ -139,7 +139,7 @@ func (l *Lease) Release(ctx context.Context, closeAccount bool) error {
 		}
 	}
 	leave := l.turns("")
-	if len(l.Record.Accounts)+len(l.Record.Work) == 0 {
+	if len(l.Record.Accounts)+len(l.Record.Work)+len(l.Record.Visits) == 0 {
 		leave = append(leave, l.Ref)
 	}
 	err := l.push(ctx, push{leave: leave, release: true})

@@ -33,6 +33,7 @@ type Record struct {
 	Holder   *Holder          `json:"holder,omitempty"`
 	Accounts []Account        `json:"accounts,omitempty"` // nights that did not stop in order
 	Day      *Day             `json:"day,omitempty"`      // only in the ref that holds the daily spend
+	Visits   map[string]Visit `json:"visits,omitempty"`   // by base; only in the ref of a Pass
 	Work     map[string]*Work `json:"work,omitempty"`     // by branch; an entry stays, empty, once its work is done
 }
 

@@ -48,6 +48,7 @@ var Table = []Setting{
 
 	{"PR_TITLE", title, "[task {id}] {title}", "The title of a task's pull request."},
 	{"SELF_MERGE", oneOf("yes", "no"), "no", "Whether the pull request of an issue merges once it is green, or waits for a person."},
+	{"SECURITY_FIX", oneOf("yes", "no"), "no", "Whether a Security Pass has a reproduced finding fixed, in a pull request that anyone may see."},
 	{"MERGE_METHOD", mergeMethod, "", "How pull requests merge. Empty means merge, else what the repository allows."},
 	{"EXPECTED_CHECKS", expectedChecks, "", "Checks that must pass. Empty means the base's required checks; `none` merges without CI."},
 	{"IGNORED_CHECKS", checks, "", "Checks whose failure does not stop a merge."},

@@ -1,0 +1,57 @@
+# The steps of a Security Pass. `survey next` has described each in the job: see its facts `finding` and `base`.
+
+# audit JOB: findings are recorded before they are reproduced, so a killed Pass loses none.
+audit() {
+	lease rest "$1" && ask "$1" audit reads || return
+	survey record-audit "$1" || count_failure "$1" $? || return
+	survey visited "$(fact "$1" base)" finished
+}
+
+# reproduce JOB: the loop runs the session's proof itself.
+reproduce() {
+	local job="$1" proof status
+	lease rest "$job" && learn "$job" proved '' || return
+	ask "$job" reproduce writes && proof=$(survey keep-proof "$job")
+	status=$?
+	# Other jobs use this worktree later.
+	aside move_to "$job" "$(fact "$job" base)" || halt 3 "cannot clean $(fact "$job" worktree)" || return
+	test "$status" = 0 || return "$status"
+	test "$proof" = none || run_proof "$job" || return
+	survey record-reproduction "$job"
+}
+
+# confirm JOB: a finding is closed by its proof, and not by the merge of its fix.
+confirm() {
+	run_proof "$1" && survey record-proof "$1"
+}
+
+# run_proof JOB: on a clean checkout of the base. The fact `proved` is its exit status.
+run_proof() {
+	local job="$1" base result script
+	base=$(fact "$job" base) script=$(fact "$job" worktree)/nightshift-proof.sh
+	prepare_base "$job" && stage "$job" verifier "the proof of $(fact "$job" finding)" &&
+		try rm -f "$script" "$job/proof.log" && try cp "$job/proof.sh" "$script" || return
+	result=$(run_command "$job" proof "$base" "$job/proof.log" 'sh nightshift-proof.sh')
+	set -- $?
+	rm -f "$script"
+	test "$1" = 0 || return "$1"
+	learn "$job" proved "$result" && move_to "$job" "$base"
+}
+
+# fix JOB: afterwards the job stands on the base as the fix has left it.
+fix() {
+	local job="$1" number
+	number=$(survey file-fix "$job") && mark "$job" fixes --url "$(fact "$job" finding)" &&
+		run_ticket "$job" "$number" && refetch "$job" || return
+	learn "$job" base "$(fact "$job" tip)" head "$(fact "$job" tip)"
+}
+
+# brief_fix DRAFT [picked]: however a fix is started, its sessions get the private finding.
+brief_fix() {
+	test "$(fact "$1" type)" = security-fix || return 0
+	survey brief-fix "$1"
+	# A Pickup that may not read the finding goes on to other work.
+	set -- $? "${2:-}"
+	test "$*" != "1 picked" || return 4
+	return "$1"
+}
