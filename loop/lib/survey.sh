@@ -1,6 +1,7 @@
 # What the Architect and Security Passes share, and the Architect's steps.
 
 # take_survey_flags OWN-FLAG ARGUMENT...: set $own if that flag is there, and read the rest.
+# shellcheck disable=SC2034 # the driver reads it
 take_survey_flags() {
 	local flag="$1" argument
 	own='' again=''
