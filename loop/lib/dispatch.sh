@@ -41,7 +41,7 @@ await_base_fix() {
 	red=$(fact "$job" base)
 	stage "$job" wait "for a fix of $BASE" &&
 		compose notice "$job" base-fix "$job/failure.md" "$job/base-fix.md" || return
-	set -- --mend "$red" --brief "$job/base-fix.md" --base "$BASE"
+	set -- --mend "$red" "$job/base-fix.md" --base "$BASE"
 	knows "$job" merges && set -- "$@" --merge
 	dispatch base-fix "$@" && wait_child && refetch "$job" || return
 	test "$(fact "$job" tip)" != "$red" ||
