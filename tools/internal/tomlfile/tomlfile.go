@@ -125,6 +125,19 @@ func (t Table) Texts(key string) []string {
 	return texts
 }
 
+// TextLists reads a list of lists of strings.
+func (t Table) TextLists(key string) [][]string {
+	const example = `%s = [["…", "…"]]`
+	var lists [][]string
+	for _, item := range get(t, key, []any(nil), "a list of lists", example) {
+		if _, ok := item.([]any); !ok {
+			t.Refuse(key, key+" must hold only lists", "write it like this: "+fmt.Sprintf(example, key))
+		}
+		lists = append(lists, Table{t.file, t.path, map[string]any{key: item}}.Texts(key))
+	}
+	return lists
+}
+
 // Table reads a table, which is empty if it is absent.
 func (t Table) Table(key string) Table {
 	return Table{t.file, t.pathTo(key), get(t, key, map[string]any(nil), "a table", "["+strings.Join(t.pathTo("%s"), ".")+"]")}

@@ -31,6 +31,7 @@ type Config struct {
 		OtherAccounts string // "none", "readable", or names with commas between
 	}
 	State struct{ Readable bool }
+	Evals struct{ Repository string }
 }
 
 // The values of Pickup.Order.
@@ -54,6 +55,7 @@ func (c *Config) keys() []key {
 		number("console", "port", &c.Console.Port, 7317, 0, 65535),
 		text("console", "other_accounts", &c.Console.OtherAccounts, "none"),
 		flag("state", "readable", &c.State.Readable),
+		text("evals", "repository", &c.Evals.Repository, ""),
 	}
 }
 
