@@ -3,6 +3,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"nightshift/tools/internal/cli"
@@ -13,6 +14,7 @@ import (
 )
 
 func main() {
+	debug.SetGCPercent(400) // it ends before most of what it reads is garbage
 	cli.Main(cli.Verbs("report",
 		cli.Verb{Name: "morning", Summary: "say what the last night did, and what needs you", Run: morning},
 		cli.Verb{Name: "status", Summary: "list this machine's Commands by what needs you", Run: status},

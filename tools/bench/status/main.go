@@ -58,11 +58,10 @@ func measure(home string, days int) error {
 		return err
 	}
 	server := inbox.New(inbox.Options{StateDir: state, Days: 7})
-	names := []string{"status", "status --json", "show", "status, index deleted", "a server's refresh, nothing new", "a server's refresh, one new Command"}
+	names := []string{"status", "status --json", "show", "status, index deleted", "a server's refresh, one new Command"}
 	times, err := bench.Medians(9,
 		process(nightshift, "status"), process(nightshift, "status", "--json"), process(nightshift, "show", last.ID),
 		process("sh", "-c", `rm "$STATE_DIR"/index-* && exec "$0" status`, nightshift),
-		func() error { server.Refresh(now); return nil },
 		func() error {
 			defer server.Refresh(now)
 			return recordtest.New(state, "land", now).Stop(4, "frozen").Write()

@@ -67,7 +67,7 @@ func (open claims) follow(root *entry) (own []*claim) {
 		}
 	}
 	// A night goes past a task only once it is settled, and a Pass that works shows that what failed has passed.
-	driver, plan := root.Repo+" "+root.Driver, root.Repo+" plan"
+	driver, plan := root.Repo+" "+root.Driver, root.Repo+" plan "+root.Plan
 	if root.Driver == "process" && len(root.Work) > 0 {
 		driver += " " + root.Work[0].Title
 	}
@@ -83,13 +83,12 @@ func (open claims) follow(root *entry) (own []*claim) {
 	}
 	for _, e := range family {
 		for _, w := range e.Waits {
-			c := &claim{wait: w, from: e}
-			own = append(own, c)
 			// A child's failure is its parent's, if the parent has an issue of its own.
 			if e != root && w.Kind != Finding && w.Kind != Question && len(root.Work) > 0 && root.Work[0].Issue != "" {
-				own = own[:len(own)-1]
 				continue
 			}
+			c := &claim{wait: w, from: e}
+			own = append(own, c)
 			if w.Encountered && w.Text == "blocked" && slices.ContainsFunc(open[w.Work.Pull], func(other *claim) bool { return other.note == "" && other.Kind == Blocked }) {
 				c.note = "it found " + w.Work.Name + " still blocked"
 				continue
@@ -120,7 +119,7 @@ func (open claims) follow(root *entry) (own []*claim) {
 func (s *store) describe(e *entry) *Row {
 	row := &Row{
 		ID: e.ID, Account: s.account, Repo: e.Repo, Driver: e.Driver, Work: e.Work, State: e.State,
-		Start: e.Start, Label: e.Ending, Cause: e.Cause, entry: e, store: s,
+		Start: e.Start, Label: e.Ending, Cause: e.Cause, child: e.parent != nil, entry: e, store: s,
 	}
 	if e.full == nil {
 		row.End = e.End
@@ -211,6 +210,9 @@ func (s *store) place(row *Row, waits []*claim, days int, now time.Time) {
 		s.explain(row, waiting[cmp.Or(row.Kind, row.Kinds[0])])
 	} else if len(waits) == 0 && row.Cause == "" && row.Label != "Merged" {
 		row.Note = row.entry.Reason
+	}
+	if row.Note == mergedNote {
+		row.Label = "Merged"
 	}
 	if row.Kind == "" && len(row.Kinds) > 0 {
 		row.Dismissal, row.Note, dealt = new(dismissal), "dismissed by "+dismissal.By, latest(dealt, dismissal.At)

@@ -14,6 +14,7 @@ import (
 // zero from nil, so it has none. A change to it or to its rules needs a new indexFile.
 type digest struct {
 	ID, Parent, Driver, Repo string
+	Plan                     string
 	Stamp                    stamp
 	State                    record.State
 	Start, End               time.Time
@@ -37,7 +38,7 @@ func digestOf(c *record.Command) digest {
 	own := strings.Clone // else each text would keep its whole record in memory
 	d := digest{
 		ID: own(c.ID), Parent: own(c.Parent), Driver: own(c.Driver), Repo: own(c.Repo), State: c.State, Start: c.Start, End: c.End,
-		Reason: own(c.Reason), Idle: len(c.Jobs) == 0 && (c.Proof || c.Yielded), Sessions: c.Spend.Sessions, Unpriced: c.Spend.Unpriced,
+		Plan: own(c.Plan), Reason: own(c.Reason), Idle: len(c.Jobs) == 0 && (c.Proof || c.Yielded), Sessions: c.Spend.Sessions, Unpriced: c.Spend.Unpriced,
 	}
 	if c.Spend.USD != nil {
 		d.USD = *c.Spend.USD

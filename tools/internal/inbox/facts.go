@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"nightshift/tools/internal/github"
 	"nightshift/tools/internal/record"
 )
 
@@ -49,7 +50,10 @@ type Fact struct {
 	Task     string    `json:"task,omitempty"`
 }
 
-const missing = "missing" // the State of what GitHub does not have
+const (
+	missing    = "missing" // the State of what GitHub does not have
+	mergedNote = "pull request merged"
+)
 
 func (f Fact) has(label string) bool {
 	return slices.ContainsFunc(f.Labels, func(name string) bool { return strings.EqualFold(name, label) })
@@ -156,12 +160,14 @@ func (f Facts) settles(w wait, ended time.Time) (note string, at time.Time) {
 		if !waits && issue.State != "" && issue.State != missing {
 			note = "findings triaged"
 		}
-	case w.Work.Type == record.Task && pull.has("land:skip"):
+	case w.Work.Type == record.Task && pull.has(github.Skip):
 		note, by = "task skipped", pull
-	case w.Work.Type == record.Task && pull.has("land:retry"):
+	case w.Work.Type == record.Task && pull.has(github.Retry):
 		note, by = "retry asked for", pull
 	case pull.State == "merged" && (!w.Encountered || w.Text != "reverted"):
-		note, by = "pull request merged", pull
+		note, by = mergedNote, pull
+	case w.Kind == Blocked && (!w.Encountered || w.Text == "blocked") && !pull.has(github.Blocked) && (pull.State == "closed" || pull.has(github.Land)):
+		note, by = "another machine took it up", pull
 	case w.Kind == Ready && pull.State == "closed":
 		note, by = "pull request closed", pull
 	case w.Kind == Ready:

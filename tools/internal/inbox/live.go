@@ -28,7 +28,7 @@ func (s *store) watch(e *entry, silent time.Duration, now time.Time) Live {
 			}
 			return a.End.Compare(b.End)
 		})
-		if e.earlier == nil || job.Stage().Start.After(e.live.Since) {
+		if e.earlier == nil {
 			e.earlier = s.before(e, nil)
 		}
 		c.Compare(e.earlier)

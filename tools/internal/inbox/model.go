@@ -55,6 +55,7 @@ type Model struct {
 
 	mu       sync.Mutex
 	stores   []*store
+	others   []Account
 	problems []string
 	surveyed time.Time
 	inbox    *Inbox
@@ -62,8 +63,8 @@ type Model struct {
 
 // How often a long-lived Model looks at what seldom changes.
 const (
-	surveyEvery  = 5 * time.Second
-	recheckEvery = time.Minute
+	accountsEvery = 5 * time.Second
+	recheckEvery  = time.Minute
 )
 
 // Here gives the Model of this account, as its User config and the current directory set it up.
@@ -104,10 +105,12 @@ func (m *Model) Refresh(now time.Time) *Inbox {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	changed := m.inbox == nil
-	// Until there is a Command, a new state directory is the very thing that a person waits to see.
-	if changed || now.Sub(m.surveyed).Abs() >= surveyEvery || len(m.inbox.byID) == 0 {
-		changed, m.surveyed = m.survey() || changed, now
+	if m.options.Others != nil && now.Sub(m.surveyed).Abs() >= accountsEvery {
+		others, problems := m.options.Others()
+		changed = changed || !slices.Equal(problems, m.problems)
+		m.others, m.problems, m.surveyed = others, problems, now
 	}
+	changed = m.survey() || changed
 	for _, s := range m.stores {
 		changed = s.refresh(m.options, now) || changed
 	}
@@ -136,12 +139,7 @@ func (m *Model) survey() bool {
 	if m.options.StateDir != "" {
 		add(m.options.StateDir, "", m.options.Repo)
 	}
-	accounts, problems := []Account{{Root: m.options.Root}}, []string(nil)
-	if m.options.Others != nil {
-		others, trouble := m.options.Others()
-		accounts, problems = append(accounts, others...), trouble
-	}
-	for _, account := range accounts {
+	for _, account := range append([]Account{{Root: m.options.Root}}, m.others...) {
 		entries, _ := os.ReadDir(account.Root)
 		for _, entry := range entries {
 			if account.Name == "" || entry.IsDir() && entry.Name() == plain.Text(entry.Name()) { // another account's link could lead to our own files
@@ -149,8 +147,8 @@ func (m *Model) survey() bool {
 			}
 		}
 	}
-	changed := !slices.Equal(stores, m.stores) || !slices.Equal(problems, m.problems)
-	m.stores, m.problems = stores, problems
+	changed := !slices.Equal(stores, m.stores)
+	m.stores = stores
 	return changed
 }
 

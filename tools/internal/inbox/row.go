@@ -120,7 +120,8 @@ type Row struct {
 	Conflict  bool       `json:"conflict,omitempty"`
 	Dismissal *Dismissal `json:"dismissal,omitempty"` // set while one hides the row
 
-	entry *entry
+	child bool
+	entry *entry // only for use under the Model's lock
 	store *store
 	asks  []string // the URLs whose facts could move it
 }
@@ -192,7 +193,7 @@ func (r *Row) CanDismiss() bool { return r.Account == "" && r.Kind != "" }
 
 // CanStop reports whether this account may stop or requeue the Command.
 func (r *Row) CanStop() bool {
-	return r.Account == "" && r.State == record.Running && r.entry.parent == nil
+	return r.Account == "" && r.State == record.Running && !r.child
 }
 
 // StateDir is the state directory that the row comes from.

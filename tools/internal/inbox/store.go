@@ -210,7 +210,7 @@ func (s *store) record(e *entry) (*record.Command, error) {
 func (s *store) arrange() {
 	s.ordered, s.unsettled, s.ended = make([]*entry, 0, len(s.entries)), nil, map[string][]*entry{}
 	for _, e := range s.entries {
-		if e.parent, e.children = nil, nil; e.absent || e.full != nil {
+		if e.parent, e.children, e.earlier = nil, nil, nil; e.absent || e.full != nil {
 			s.unsettled = append(s.unsettled, e)
 		}
 		if !e.absent {
