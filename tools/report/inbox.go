@@ -88,7 +88,8 @@ func show(args []string) error {
 	if err != nil {
 		return err
 	}
-	return out.print(detail, func() string { return report.Show(detail, report.StyleOf(os.Stdout), now) })
+	shown := report.Measured(detail)
+	return out.print(shown, func() string { return report.Show(shown, report.StyleOf(os.Stdout), now) })
 }
 
 func dismiss(args []string) error {

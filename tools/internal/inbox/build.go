@@ -180,7 +180,7 @@ func (s *store) place(row *Row, waits []*claim, days int, now time.Time) {
 			c.note = "nobody dealt with it"
 		}
 		if c.note != "" {
-			row.Note, dealt = c.note, latest(dealt, c.dealt)
+			row.Note, dealt = cmp.Or(row.Note, c.note), latest(dealt, c.dealt)
 			continue
 		}
 		waiting[c.Kind], row.asks = cmp.Or(waiting[c.Kind], c), append(row.asks, urls...)

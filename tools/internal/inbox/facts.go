@@ -178,10 +178,10 @@ func (f Facts) settles(w wait, ended time.Time) (note string, at time.Time) {
 	case w.Kind == Question && issue.has("ready-for-agent"):
 		note = "handed back"
 	}
-	if note == "" || by.Updated.IsZero() {
-		return note, by.Seen
+	if note == "" {
+		return "", time.Time{}
 	}
-	return note, by.Updated
+	return note, cmp.Or(by.Updated, by.Seen)
 }
 
 // splitURL reads https://HOST/OWNER/NAME/PART/.../ID, where PART is issues, pull or security.

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/cli/go-gh/v2/pkg/config"
+
 	"nightshift/tools/internal/record"
 	"nightshift/tools/internal/record/recordtest"
 )
@@ -29,8 +31,11 @@ func TestQuotaAndFailures(t *testing.T) {
 	w := &world{T: t, Model: New(Options{Root: filepath.Dir(state), Days: 7}), state: state, now: time.Now()}
 	listener, err := net.Listen("unix", filepath.Join(home, "s"))
 	w.must(err)
-	w.must(os.WriteFile(filepath.Join(home, "config.yml"), []byte("http_unix_socket: "+listener.Addr().String()+"\n"), 0o600))
-	t.Setenv("GH_CONFIG_DIR", home)
+	// go-gh reads its config once in a process, so a file might come too late to keep requests off the network.
+	defer func(usual func(*config.Config) (*config.Config, error)) { config.Read = usual }(config.Read)
+	config.Read = func(*config.Config) (*config.Config, error) {
+		return config.ReadFromString("http_unix_socket: " + listener.Addr().String()), nil
+	}
 	t.Setenv("GH_TOKEN", "test")
 
 	var mu sync.Mutex

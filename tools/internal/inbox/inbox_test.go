@@ -111,9 +111,9 @@ func TestARowMovesWithItsCommand(t *testing.T) {
 		t.Error("the conflict is not shown")
 	}
 	w.see("pull", 13, Fact{State: "merged"})
-	w.expect("resolved | Ready | app #12 | Add a flag | pull request merged")
+	w.expect("resolved | Merged | app #12 | Add a flag | pull request merged")
 	w.now = w.now.Add(8 * day)
-	w.expect("history | Ready | app #12 | Add a flag | pull request merged")
+	w.expect("history | Merged | app #12 | Add a flag | pull request merged")
 }
 
 func TestEndings(t *testing.T) {

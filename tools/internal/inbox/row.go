@@ -116,7 +116,7 @@ type Row struct {
 	Alike []string `json:"alike,omitempty"` // the earlier failures with this cause that the row stands for
 	Live  *Live    `json:"live,omitempty"`
 
-	CI        CI         `json:"ci,omitempty"` // set in Ready for review
+	CI        CI         `json:"ci,omitempty"` // set while its pull request waits for review
 	Conflict  bool       `json:"conflict,omitempty"`
 	Dismissal *Dismissal `json:"dismissal,omitempty"` // set while one hides the row
 

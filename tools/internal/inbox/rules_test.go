@@ -66,12 +66,9 @@ func TestUsualRangesTakeThirtyEarlierRecordsOfTheRepository(t *testing.T) {
 	w.write(w.start("ticket", 9*day).Issue(2, "Cut off").Stage("verifier", time.Hour).Stop(4, "interrupted"))
 	w.write(w.start("ticket", 8*day).Issue(3, "T").Stage("verifier", 2*time.Minute).Stage("ci", time.Minute).Landed().Stop(0, "done"))
 	w.write(w.start("ticket", day).Issue(4, "Later").Stage("verifier", time.Hour).Landed().Stop(0, "done"))
-	all := w.Records()
-	for _, c := range []*record.Command{w.detail("3").Command, all[len(all)-2]} {
-		stages := c.Jobs[0].Stages
-		if *stages[0].Usual != (record.Range{Low: 60, High: 60, Times: 29}) || stages[0].Pace != record.Above || stages[1].Pace != record.TooFewRuns {
-			t.Errorf("the stages are %+v, usually %+v", stages, stages[0].Usual)
-		}
+	stages := w.detail("3").Command.Jobs[0].Stages
+	if *stages[0].Usual != (record.Range{Low: 60, High: 60, Times: 29}) || stages[0].Pace != record.Above || stages[1].Pace != record.TooFewRuns {
+		t.Errorf("the stages are %+v, usually %+v", stages, stages[0].Usual)
 	}
 }
 
@@ -117,7 +114,7 @@ func TestSilentAndDismissals(t *testing.T) {
 	w.write(r.PR(2).Ready().Stop(0, "done"))
 	w.top("ready | Ready | app #1 | T | unknown")
 	w.must(w.Dismiss("2", false, w.now))
-	w.top("done | Ready | app #1 | T" + by)
+	w.top("done | Ready | app #1 | T | unknown" + by)
 }
 
 func TestOrderOfNeedsYou(t *testing.T) {
@@ -279,7 +276,7 @@ func TestFindingsAndTheirFix(t *testing.T) {
 	w.see("security/advisories", "GHSA-a", Fact{State: "draft", Severity: "low"})
 	w.expect("needs-you | Finding | app secure | Security audit | Weak hash")
 	w.see("issues", 7, Fact{State: "closed", Labels: []string{"needs-triage"}})
-	w.expect("done | Finding | app secure | Security audit | findings triaged")
+	w.expect("done | Finished | app secure | Security audit | findings triaged")
 }
 
 func TestAnArchitectsIdeaAndItsDispatchedWork(t *testing.T) {

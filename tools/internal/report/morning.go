@@ -74,7 +74,7 @@ func OfCommand(state, id string, now time.Time) (*Morning, error) {
 	}
 	m := fold(state, []*record.Command{c}, now)
 	if !worksOnPlan(c) {
-		m.Landed, m.NeedsYou, m.Unfinished, m.Spend = []Task{}, []Task{}, []Task{}, record.Spend{}
+		m.Landed, m.NeedsYou, m.Ready, m.Unfinished, m.Spend = []Task{}, []Task{}, nil, []Task{}, record.Spend{}
 		for _, member := range record.Family(state, c) {
 			m.addIssues(member, now)
 		}

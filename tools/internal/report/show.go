@@ -4,27 +4,38 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"nightshift/tools/internal/inbox"
+	"nightshift/tools/internal/metrics"
 	"nightshift/tools/internal/plain"
 	"nightshift/tools/internal/record"
 )
 
 const lastLines = 5
 
+// Shown is a Command with its Run metrics.
+type Shown struct {
+	*inbox.Detail
+	Metrics *metrics.Tree `json:"metrics"`
+}
+
+// Measured adds the metrics to a Command.
+func Measured(d *inbox.Detail) Shown { return Shown{d, metrics.Of(d)} }
+
 // Show gives one Command, then its children.
-func Show(d *inbox.Detail, style Style, now time.Time) string {
+func Show(d Shown, style Style, now time.Time) string {
 	var out strings.Builder
-	writeDetail(&out, d, "", style, now)
+	writeDetail(&out, d.Detail, d.Metrics.All(), "", style, now)
 	if len(d.Log) > 0 {
 		fmt.Fprintf(&out, "\n%s\n  %s\n", style.paint(bold, "Last events"), strings.Join(d.Log[max(0, len(d.Log)-lastLines):], "\n  "))
 	}
 	return out.String()
 }
 
-func writeDetail(out *strings.Builder, d *inbox.Detail, indent string, style Style, now time.Time) {
+func writeDetail(out *strings.Builder, d *inbox.Detail, runs []*metrics.Run, indent string, style Style, now time.Time) {
 	table := func(lead string, rows [][]string) {
 		for _, line := range columns(rows) {
 			fmt.Fprintln(out, indent+lead+plain.Text(line))
@@ -41,12 +52,18 @@ func writeDetail(out *strings.Builder, d *inbox.Detail, indent string, style Sty
 			heading := fmt.Sprintf("%s (%s)", job.Name, record.Join(", ", string(job.Outcome), job.Spend.Short()))
 			fmt.Fprintln(out, indent+style.paint(bold, record.Join(": ", heading, job.Title)))
 			table("  ", stages(job, now))
-			table("  ", jobFacts(d, job))
+			list := jobFacts(d, job)
+			for _, run := range runs {
+				if run.Command == d.ID && run.Name == job.Name && run.Start.Equal(job.Start) && run.IsWork() {
+					list.measures(run)
+				}
+			}
+			table("  ", list)
 		}
 	}
 	for _, child := range d.Children {
 		fmt.Fprintln(out)
-		writeDetail(out, child, indent+"    ", style, now)
+		writeDetail(out, child, runs, indent+"    ", style, now)
 	}
 }
 
@@ -59,7 +76,11 @@ func (l *factList) add(name, value string) {
 }
 
 func facts(d *inbox.Detail, now time.Time) (list factList) {
-	list.add("State", record.Join(", ", d.Section.Heading(), d.Label))
+	if d.Section == inbox.Review {
+		list.add("State", d.Section.Heading())
+	} else {
+		list.add("State", record.Join(", ", d.Section.Heading(), d.Label))
+	}
 	list.add("Note", d.Note)
 	if d.Live != nil {
 		list.add("Now", doing(d.Row, now))
@@ -150,20 +171,24 @@ func jobFacts(d *inbox.Detail, job *record.Job) (list factList) {
 		list.add("Pull request", job.URL)
 	}
 	for _, mark := range job.Marks {
-		switch mark.Kind {
-		case record.MarkReviewed:
+		if mark.Kind == record.MarkReviewed {
 			list.add("Review findings", record.Tally(mark.Counts))
-		case record.MarkUnaddressed:
-			list.add("Unaddressed", record.Tally(mark.Counts))
-		case record.MarkQuestion:
-			list.add("Question", mark.Text)
 		}
 	}
-	for _, file := range d.Files {
-		if file.Job == filepath.Base(job.Dir) {
-			list.add("Logs", job.Dir)
-			break
-		}
+	if slices.ContainsFunc(d.Files, func(file inbox.File) bool { return file.Job == filepath.Base(job.Dir) }) {
+		list.add("Logs", job.Dir)
+	}
+	evidence := filepath.Join(job.Dir, "failure.md")
+	if job.Outcome == record.Blocked && slices.ContainsFunc(d.Files, func(file inbox.File) bool { return file.Path == evidence }) {
+		list.add("Evidence", evidence)
 	}
 	return list
+}
+
+// measures are the chief signals; `nightshift metrics` has them all.
+func (l *factList) measures(run *metrics.Run) {
+	l.add("Metrics", fmt.Sprintf("time %s, Repairs %s, CI rounds %s, advisory flags %s, confirmed bugs %s", run.Minutes.Span(), run.Repairs, run.CIRounds, run.FlagCount, run.Bugs))
+	if found := run.Unaddressed; run.Type != record.Task {
+		l.add("Unaddressed", fmt.Sprintf("Standards %s, Spec %s, Security %s", found.Standards, found.Spec, found.Security))
+	}
 }

@@ -51,7 +51,7 @@ func TestNoTextReachesTheTerminalAsASequence(t *testing.T) {
 		t.Fatal(err)
 	}
 	in := model.Refresh(now)
-	text := Status(in, true, Style{}, now) + Show(d, Style{}, now) + CronjobsText(Cronjobs(in, nil), now)
+	text := Status(in, true, Style{}, now) + Show(Measured(d), Style{}, now) + CronjobsText(Cronjobs(in, nil), now)
 	if strings.Count(text, "\nNeeds you") != 1 || strings.ContainsFunc(text, func(c rune) bool { return c != '\n' && unicode.IsControl(c) || c == '\u202e' }) {
 		t.Errorf("%q", text)
 	}

@@ -57,7 +57,8 @@ func (r *Record) In(repo string) *Record {
 
 // Child opens the record of a Ticket run that r starts now.
 func (r *Record) Child() *Record {
-	child := New(r.State, "ticket", r.Now.Add(time.Millisecond)).In(r.Repo)
+	r.Now = r.Now.Add(time.Millisecond) // so that children keep their order
+	child := New(r.State, "ticket", r.Now).In(r.Repo)
 	child.events[0].Parent = r.ID
 	return child
 }
