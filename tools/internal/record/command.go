@@ -156,3 +156,6 @@ func (s Spend) Short() string {
 	}
 	return Dollars(*s.USD)
 }
+
+// Scratch is the folder through which a running Command can be reached.
+func (c *Command) Scratch() string { return c.scratch }
