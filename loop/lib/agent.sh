@@ -54,7 +54,7 @@ generate() {
 	round=$(lease round "$job" "$purpose") && learn "$job" round "$round" || return
 	if test "$round" = 0 && ! has_work "$job"; then
 		: >"$job/failure.md"
-	else
+	elif test -s "$job/failure.md"; then
 		note "$job" "$(headline "$job/failure.md")" || return
 	fi
 	# A set-up that the work has broken is the generator's to mend.

@@ -3,7 +3,16 @@
 deliver() {
 	local job="$1"
 	test "$(fact "$job" delivered)" = "$(fact "$job" head)" && return
-	publish "$job" land && learn "$job" delivered "$(fact "$job" head)"
+	hold_protected "$job" && publish "$job" land && learn "$job" delivered "$(fact "$job" head)"
+}
+
+# hold_protected JOB: a change to a path that a Custom process protects is a person's to merge.
+hold_protected() {
+	local job="$1" path
+	test -f "$job/protected" && knows "$job" merges || return 0
+	work "$job" diff-tree -r -z --name-only --no-renames "$(fact "$job" base)" "$(fact "$job" head)" >"$run/changed" &&
+		path=$(helper process-file touched "$job/protected" "$run/changed") || return
+	test -z "$path" || { learn "$job" merges '' && note "$job" "it changes the protected path $path, so it will not merge by itself"; }
 }
 
 # publish JOB LABEL

@@ -11,14 +11,14 @@ open_issue() {
 		brief_fix "$run/issue" "${2:-}"
 }
 
-# work_on_issue: take the open issue as far as it can go, and say how that ended.
+# work_on_issue [STEP]: take the open issue as far as it can go, by land_issue or by STEP, and say how that ended.
 work_on_issue() {
 	local job
 	open_job "$run/issue" && IFS= read -r job <"$run/job" || return
 	case $todo in
 	landed) record landed --job "$job" ;;
 	failed) halt 1 "$(fact "$job" name) is blocked" "the evidence is in $(fact "$job" url)" || setback "$job" blocked ;;
-	*) start_job "$job" && claim "$job" && land_issue "$job" ;;
+	*) start_job "$job" && claim "$job" && "${1:-land_issue}" "$job" ;;
 	esac
 	end_claim "$job" $?
 }
@@ -73,10 +73,9 @@ end_claim() {
 
 # tell_issue JOB STATUS: after an outage or an orderly stop there is nothing to tell, and the issue comes back.
 tell_issue() {
-	local job="$1" issue request=
+	local job="$1" issue
 	issue=$(fact "$job" issue)
-	test -f "$run/request" && read -r request <"$run/request"
-	case $2:$(fact "$job" setback):$request in
+	case $2:$(fact "$job" setback):$(request) in
 	0:ready:*)
 		mark_findings "$job" unaddressed && mark "$job" ready --url "$(fact "$job" url)" && unlabel "$job" ready-for-agent
 		;;
@@ -104,4 +103,12 @@ tell_issue() {
 		;;
 	*) return 0 ;;
 	esac && lease rest "$job"
+}
+
+# request: print stop or requeue, if a person asked this Command or the Pass that dispatched it. A
+# Spec's Tickets and a Base fix get no label from it: they come back with their parent's issue.
+request() {
+	local asked="$run"
+	is_child && asked=$(headline "$run/parent") && test -d "$asked/issue" && return
+	! test -f "$asked/request" || headline "$asked/request"
 }

@@ -23,13 +23,13 @@ yield_to_issues() {
 	helper issue-state idle "$@"
 }
 
-# pass_job TYPE TITLE: a job in a throwaway worktree at the base; $run/job names it. It may have one
+# pass_job TYPE TITLE [FACT VALUE]...: a job in a throwaway worktree at the base; $run/job names it. It may have one
 # session, or as many as its fact `sessions` is then set to.
 pass_job() {
 	local draft="$run/pass-job" job
 	try mkdir -p "$draft/.facts" && : >"$draft/brief.md" &&
 		learn "$draft" id "$1" name "$1" type "$1" title "$2" branch "pass-$1" round 0 sessions 1 \
-			base "$base_commit" tip "$base_commit" head "$base_commit" &&
+			base "$base_commit" tip "$base_commit" head "$base_commit" && shift 2 && learn "$draft" "$@" &&
 		open_job "$draft" && IFS= read -r job <"$run/job" &&
 		lease rest "$job" && open_worktree "$job" && prepare_base "$job"
 }

@@ -23,6 +23,14 @@ func fileIssue(ctx context.Context, client *github.Client, args []string) error 
 	return err
 }
 
+func openIssue(ctx context.Context, client *github.Client, args []string) error {
+	open, err := client.IssuesLabelled(ctx, []string{"OPEN"}, args[0])
+	if len(open) > 0 {
+		fmt.Println(open[0].Number)
+	}
+	return err
+}
+
 func comment(ctx context.Context, client *github.Client, args []string) error {
 	number, err1 := numbered(args[0])
 	body, err2 := os.ReadFile(args[1])

@@ -19,6 +19,7 @@ func main() {
 		verb("label NUMBER LABEL", "add one of our labels to a pull request or an issue", 2, 2, withClient(label)),
 		verb("unlabel NUMBER LABEL...", "take labels off", 2, -1, withClient(unlabel)),
 		verb("file-issue TITLE-FILE BODY-FILE LABEL...", "file an issue; print its number and URL", 3, -1, withClient(fileIssue)),
+		verb("open-issue LABEL", "print the number of the newest open issue with a label, if any", 1, 1, withClient(openIssue)),
 		verb("comment NUMBER FILE", "comment on an issue", 2, 2, withClient(comment)),
 		verb("close-issue NUMBER", "close an issue as done", 1, 1, withClient(closeIssue)),
 		verb("close NUMBER", "close a pull request", 1, 1, withClient(closePull)),

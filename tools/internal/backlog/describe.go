@@ -172,6 +172,9 @@ func (b Backlog) resume(ctx context.Context, issue github.Issue, pull github.Pul
 		facts["seen"] = marker.Seen
 		facts["merges"] = job.Yes(facts["merges"] != "" || marker.Merge && picked)
 	}
+	if work := record.Work[branch]; picked && work != nil && work.Held {
+		facts["merges"], facts["held"] = "", "yes"
+	}
 	facts["marker"] = resume.Marker{Issue: issue.Number, Merge: facts["merges"] != ""}.String()
 
 	if pull.State == "OPEN" {

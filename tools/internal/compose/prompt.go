@@ -23,10 +23,10 @@ const inlineDiff = 100_000
 const promptLimit = 1 << 20
 
 type prompt struct {
-	Rules, Brief, Comments, Base string
-	Verifier, Failure, Diff      string
-	Withheld                     bool
-	Parts                        []part
+	Rules, Brief, Comments, Base     string
+	Verifier, Failure, Diff, Results string
+	Withheld                         bool
+	Parts                            []part
 }
 
 type part struct {
@@ -69,7 +69,8 @@ func Ask(ctx context.Context, clone git.Repo, j job.Dir, role, out string) (err 
 	} else {
 		text, err = rules(ctx, clone, j, rolePrompt(role))
 	}
-	return cmp.Or(err, os.WriteFile(out, []byte(strings.TrimSpace(text+"\n\n"+read(j, "brief.md"))+"\n"), 0o600))
+	p := prompt{Rules: strings.TrimSpace(text), Brief: read(j, "brief.md"), Comments: read(j, "comments.md"), Results: read(j, "results.md")}
+	return cmp.Or(err, render("ask", p, out))
 }
 
 // Generator writes the prompt of a session that does or repairs the work.
@@ -80,6 +81,7 @@ func Generator(ctx context.Context, clone git.Repo, j job.Dir, out string) error
 	}
 	p, err := newPrompt(ctx, clone, j, paths...)
 	p.Verifier, p.Failure, p.Withheld = command.Setting("CHECK_CMD"), read(j, "failure.md"), j.Fact("withheld") != ""
+	p.Results = read(j, "results.md")
 	return cmp.Or(err, render("generator", p, out))
 }
 

@@ -23,7 +23,7 @@ const (
 // Pull writes pull.md, the body of the job's pull request, for the label that it is to get.
 func Pull(j job.Dir, label string) error {
 	marker, _ := resume.ReadMarker(j.Fact("marker"))
-	marker.Seen = j.Fact("seen")
+	marker.Seen, marker.Merge = j.Fact("seen"), j.Fact("issue") != "" && j.Fact("merges") != "" && j.Fact("held") == ""
 	pull := struct {
 		Label, Marker, Source, Answers, Kept, Issue string
 		Failure, Report, Review, Check, Unaddressed string

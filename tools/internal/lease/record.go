@@ -62,6 +62,7 @@ type Work struct {
 	Refuted     string         `json:"refuted,omitempty"`     // the digest of a tree, brief and comments that a review refuted
 	Unaddressed string         `json:"unaddressed,omitempty"` // the reviewers' findings on that, or on what passed
 	Doubted     bool           `json:"doubted,omitempty"`     // one of them refuted it, so only a person may merge it
+	Held        bool           `json:"held,omitempty"`        // a Custom process limits its merge, so a Pickup leaves that to a person
 	Retried     bool           `json:"retried,omitempty"`
 	Answered    string         `json:"answered,omitempty"` // the pull request, and its state, whose land:retry was consumed
 }

@@ -35,12 +35,16 @@ func (l *Lease) work(j job.Dir) *Work {
 	if l.Record.Work[branch] == nil {
 		l.Record.Work[branch] = &Work{}
 	}
+	l.Record.Work[branch].Held = j.Fact("held") != ""
 	return l.Record.Work[branch]
 }
 
 // Save pushes the record, and with it the newest commit that the gate found safe to publish.
 func (l *Lease) Save(ctx context.Context, j job.Dir) error {
 	safe := j.Fact("safe")
+	if j.Fact("held") != "" {
+		l.work(j)
+	}
 	if safe == "" || safe == j.Fact("pushed") {
 		return l.push(ctx, push{})
 	}
@@ -126,7 +130,7 @@ func (l *Lease) Round(j job.Dir, purpose string) (round int, left bool) {
 		return round, used <= limit("REPAIR_ROUNDS")
 	case purpose == ForReview:
 		return round, used == 0
-	case shared > 0:
+	case j.Fact("repairs") != "":
 		return round, work.Rounds[ForCI]+work.Rounds[ForConflict]+work.Rounds[ForFeedback] < shared
 	case purpose == ForCI: // a retry that only met the same red check again would be no retry
 		return round, used < limit("CI_REPAIR_ROUNDS") || work.Retried && round == 0
@@ -145,8 +149,8 @@ func Budget(j job.Dir) float64 {
 		return rounded(float64(sessions) * dollars("GEN_BUDGET"))
 	}
 	rounds := dollars("REPAIR_ROUNDS") + 1
-	if repairs := j.Number("repairs"); repairs > 0 {
-		rounds += float64(repairs) + 1
+	if j.Fact("repairs") != "" {
+		rounds += float64(j.Number("repairs")) + 1
 	}
 	return rounded(rounds * (dollars("GEN_BUDGET") + float64(max(1, len(strings.Fields(j.Fact("reviews")))))*dollars("SKEPTIC_BUDGET")))
 }

@@ -29,7 +29,7 @@ func (m Measurement) Judge(w *Work) (findings []Finding) {
 		case slices.Contains(m.Baselines, name) || w.protection(name) != "":
 		case slices.ContainsFunc(fixtures, func(fixture string) bool { return inside(fixture, name) }):
 			findings = append(findings, w.untouchable(summary, "part of a fixture", change))
-		case covers(files, name) && !covers(w.MayChange, name):
+		case Covers(files, name) && !Covers(w.MayChange, name):
 			findings = append(findings, w.untouchable(summary, "part of the quality gate", change))
 		case len(m.Commands) > 0:
 			scripts.Changes = append(scripts.Changes, change)

@@ -79,7 +79,7 @@ func (w *Work) protection(name string) string {
 		return "the quality gate's configuration"
 	case w.Plan != "" && inside(path.Clean(w.Plan), name):
 		return "the plan"
-	case covers(w.Protected, name):
+	case Covers(w.Protected, name):
 		return "listed in PROTECTED"
 	case slices.ContainsFunc(w.linked(), func(target string) bool { return inside(target, name) }):
 		return "what a protected symlink leads to"
@@ -109,7 +109,7 @@ func (w *Work) Locked(name string) string {
 	if w.IsWorkflow(name) {
 		return "part of CI"
 	}
-	if what := w.protection(name); what != "" || covers(w.MayChange, name) {
+	if what := w.protection(name); what != "" || Covers(w.MayChange, name) {
 		return what
 	}
 	for _, part := range w.verifier().Parts(name) {
@@ -124,7 +124,7 @@ func (w *Work) Locked(name string) string {
 func VerifierParts(w *Work) (findings []Finding) {
 	const summary = "the verifier was changed"
 	for _, change := range w.Changes {
-		if covers(w.MayChange, change.Path) || w.protection(change.Path) != "" || w.IsWorkflow(change.Path) {
+		if Covers(w.MayChange, change.Path) || w.protection(change.Path) != "" || w.IsWorkflow(change.Path) {
 			continue
 		}
 		lift := fmt.Sprintf(" and make the code pass as it is checked. Only a `May change: %s` line in the task allows this", printable(change.Path))

@@ -63,9 +63,9 @@ func Advised(checkout gitobj.Checkout) (Policy, error) {
 	return read.Policy, err
 }
 
-// covers reports whether a path is, or is inside, one of some paths or globs. A glob without a
+// Covers reports whether a path is, or is inside, one of some paths or globs. A glob without a
 // slash counts in any folder.
-func covers(globs []string, name string) bool {
+func Covers(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		glob = path.Clean(glob)
 		if strings.Contains(glob, "*") && !strings.Contains(glob, "/") {

@@ -14,7 +14,7 @@ import (
 // Tests refuses work after which a test no longer runs, unless the task allows it.
 func Tests(w *Work) (findings []Finding) {
 	report := func(summary string, test testscan.Test, line int, problem string) {
-		if !covers(w.MayRemoveTests, test.Path) {
+		if !Covers(w.MayRemoveTests, test.Path) {
 			findings = append(findings, Finding{summary, test.Path, line, problem, fmt.Sprintf(
 				"Undo that and make the code pass; if a test is wrong, say so in your report. "+
 					"Only a `May remove tests: %s` line in the task allows this", printable(test.Path))})
@@ -37,7 +37,7 @@ func Tests(w *Work) (findings []Finding) {
 		inherited[heirs[i]] = true
 		if !collects(test, heir) {
 			report("a test was removed", test, test.Line, fmt.Sprintf("%s moved to %s, where the runner does not collect it", what, printable(heir.Path)))
-		} else if problem, line := weakened(test, heir); problem != "" && !covers(w.MayRemoveTests, test.Path) {
+		} else if problem, line := weakened(test, heir); problem != "" && !Covers(w.MayRemoveTests, test.Path) {
 			report("a test was switched off", heir, line, what+problem)
 		}
 	}

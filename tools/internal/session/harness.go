@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"os/exec"
 	"slices"
 	"strings"
@@ -48,8 +49,11 @@ func knownHarness(name string) error {
 
 // model is the setting for this role. One harness's model means nothing to another.
 func (h *harness) model() string {
-	if h.readOnly && (setting("SKEPTIC_MODEL") != "" || h.name != setting("HARNESS")) {
+	if h.readOnly && setting("SKEPTIC_MODEL") != "" && h.name == cmp.Or(setting("SKEPTIC_HARNESS"), setting("HARNESS")) {
 		return setting("SKEPTIC_MODEL")
+	}
+	if h.name != setting("HARNESS") {
+		return ""
 	}
 	return setting("MODEL")
 }
