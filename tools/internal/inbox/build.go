@@ -5,31 +5,10 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"nightshift/tools/internal/record"
 )
-
-// claim is a wait on its way to a row. Once it has a note, it waits no longer.
-type claim struct {
-	wait
-	from  *entry
-	note  string
-	dealt time.Time
-}
-
-// claims are the waits that a later Command could still end, by what they are about.
-type claims map[string][]*claim
-
-func (open claims) settle(key, note string, at time.Time) {
-	for _, c := range open[key] {
-		if c.note == "" {
-			c.note, c.dealt = note, at
-		}
-	}
-	delete(open, key)
-}
 
 // build makes the rows of a store.
 func (s *store) build(days int, now time.Time) []*Row {
@@ -45,74 +24,6 @@ func (s *store) build(days int, now time.Time) []*Row {
 		s.place(row, waits[i], days, now)
 	}
 	return foldAlike(append(rows, s.blockedElsewhere(rows, days, now)...))
-}
-
-// family gives a Command, then all that it started.
-func (e *entry) family() []*entry {
-	all := []*entry{e}
-	for i := 0; i < len(all); i++ {
-		all = append(all, all[i].children...)
-	}
-	return all
-}
-
-// follow takes the next Command in order of time. It ends the waits that the Command takes over, and gives its own.
-func (open claims) follow(root *entry) (own []*claim) {
-	const takenUp = "a later Command took it up"
-	family := root.family()
-	for _, e := range family {
-		for _, work := range e.Work {
-			open.settle(work.Issue, takenUp, root.Start)
-			open.settle(work.Pull, takenUp, root.Start)
-		}
-	}
-	// A night goes past a task only once it is settled, and a Pass that works shows that what failed has passed.
-	driver, plan := root.Repo+" "+root.Driver, root.Repo+" plan "+root.Plan
-	if root.Driver == "process" && len(root.Work) > 0 {
-		driver += " " + root.Work[0].Title
-	}
-	if well := root.State == record.Stopped && root.Cause == ""; !root.Idle && (well || root.full != nil && len(root.Work) > 0) {
-		open.settle(driver, "a later Command got further", root.Start)
-		open.settle(root.Repo+" "+root.Driver, "a later Command got further", root.Start)
-	}
-	if root.Driver == record.NightDriver && !root.Idle && (len(root.Work) > 0 || strings.HasPrefix(root.Reason, "done")) {
-		open.settle(plan, "a later night went on", root.Start)
-	}
-	if root.full != nil {
-		return nil
-	}
-	for _, e := range family {
-		for _, w := range e.Waits {
-			// A child's failure is its parent's, if the parent has an issue of its own.
-			if e != root && w.Kind != Finding && w.Kind != Question && len(root.Work) > 0 && root.Work[0].Issue != "" {
-				continue
-			}
-			c := &claim{wait: w, from: e}
-			own = append(own, c)
-			if w.Encountered && w.Text == "blocked" && slices.ContainsFunc(open[w.Work.Pull], func(other *claim) bool { return other.note == "" && other.Kind == Blocked }) {
-				c.note = "it found " + w.Work.Name + " still blocked"
-				continue
-			}
-			keys := []string{w.Work.Issue, w.Work.Pull, w.URL}
-			switch {
-			case w.Kind == Finding || w.Kind == Damaged:
-				keys = nil
-			case w.Encountered:
-				open.settle(w.Work.Pull, takenUp, root.Start)
-				fallthrough
-			case w.Work.Type == record.Task:
-				keys = append(keys, plan)
-			case cmp.Or(keys...) == "":
-				keys = append(keys, driver)
-			}
-			for _, key := range keys {
-				if key != "" {
-					open[key] = append(open[key], c)
-				}
-			}
-		}
-	}
-	return own
 }
 
 // describe fills in what a row says wherever it stands.
@@ -166,10 +77,17 @@ func (r *Row) about(work Work) {
 	}
 }
 
+// concern makes the row name what a wait is about.
+func (r *Row) concern(w wait) {
+	if r.about(w.Work); w.Kind == Triage && r.Issue == "" && w.URL != "" { // an Architect's idea
+		r.Issue, r.Ref, r.Title = w.URL, "#"+path.Base(w.URL), cmp.Or(w.Text, r.Title)
+	}
+}
+
 // place puts a row in its section.
 func (s *store) place(row *Row, waits []*claim, days int, now time.Time) {
 	kept := time.Duration(days) * 24 * time.Hour
-	dealt := row.End
+	dealt, findings := row.End, 0
 	waiting := map[Kind]*claim{}
 	for _, c := range waits {
 		urls := c.urls()
@@ -182,6 +100,9 @@ func (s *store) place(row *Row, waits []*claim, days int, now time.Time) {
 		if c.note != "" {
 			row.Note, dealt = cmp.Or(row.Note, c.note), latest(dealt, c.dealt)
 			continue
+		}
+		if c.Kind == Finding {
+			findings++
 		}
 		waiting[c.Kind], row.asks = cmp.Or(waiting[c.Kind], c), append(row.asks, urls...)
 	}
@@ -208,6 +129,11 @@ func (s *store) place(row *Row, waits []*claim, days int, now time.Time) {
 	}
 	if len(row.Kinds) > 0 {
 		s.explain(row, waiting[cmp.Or(row.Kind, row.Kinds[0])])
+		if findings > 1 && row.Kind == Finding {
+			row.Note += fmt.Sprintf(" (and %d more)", findings-1)
+		}
+	} else if len(waits) > 0 && !waits[0].Encountered {
+		row.concern(waits[0].wait)
 	} else if len(waits) == 0 && row.Cause == "" && row.Label != "Merged" {
 		row.Note = row.entry.Reason
 	}
@@ -247,15 +173,12 @@ func (s *store) explain(row *Row, c *claim) {
 		return
 	}
 	row.Label, row.Note = capital(string(c.Kind)), c.Text
-	if c.Kind != Finding {
-		row.about(c.Work)
-	}
+	row.concern(c.wait)
 	pull := s.facts.Items[row.Pull]
 	switch c.Kind {
-	case Triage, Question:
-		if row.Issue == "" && c.URL != "" { // an Architect's idea
-			row.Issue, row.Ref = c.URL, "#"+path.Base(c.URL)
-			row.Title, row.Note = cmp.Or(c.Text, row.Title), ""
+	case Triage:
+		if c.Text == row.Title {
+			row.Note = ""
 		}
 	case Blocked:
 		row.Task, row.Title, row.Note = c.Work.ID, cmp.Or(row.Title, pull.Title), ""
@@ -300,7 +223,9 @@ func foldAlike(rows []*Row) []*Row {
 		}
 		if first := newest[row.Repo+" "+row.Cause]; first != nil {
 			first.Alike, first.asks = append(first.Alike, row.ID), append(first.asks, row.asks...)
-			rows[i].Section = folded
+			if rows[i].Section = folded; row.Ref != "" {
+				first.Also = append(first.Also, record.Join(" ", row.Ref, row.Title))
+			}
 		} else {
 			newest[row.Repo+" "+row.Cause] = row
 		}

@@ -49,9 +49,12 @@ func digestOf(c *record.Command) digest {
 		if c.State == record.Running {
 			continue
 		}
+		for _, mark := range job.Findings() {
+			d.Waits = append(d.Waits, wait{Kind: Finding, URL: own(mark.URL), Text: own(record.Join(": ", mark.Severity, mark.Text))})
+		}
 		for _, mark := range job.Marks {
-			if kind := Kind(own(string(mark.Kind))); kind == Question || kind == Triage || kind == Finding {
-				d.Waits = append(d.Waits, wait{Kind: kind, Work: work, URL: own(cmp.Or(mark.URL, job.Issue)), Text: own(record.Join(": ", mark.Severity, mark.Text))})
+			if kind := Kind(own(string(mark.Kind))); kind == Question || kind == Triage {
+				d.Waits = append(d.Waits, wait{Kind: kind, Work: work, URL: own(cmp.Or(mark.URL, job.Issue)), Text: own(mark.Text)})
 			}
 		}
 		if job.Outcome == record.Blocked {

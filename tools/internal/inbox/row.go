@@ -85,7 +85,7 @@ const (
 )
 
 // kinds is the order in which a row's kinds name it.
-var kinds = []Kind{Silent, Slow, Died, Damaged, Question, Triage, Blocked, Failed, Paused, Finding, Ready}
+var kinds = []Kind{Silent, Slow, Died, Damaged, Question, Triage, Blocked, Failed, Finding, Paused, Ready}
 
 // Row is a Command with its children, in one line. A task that another machine blocked is a row with no Command.
 type Row struct {
@@ -114,6 +114,7 @@ type Row struct {
 	Cause string   `json:"cause,omitempty"` // why it did not succeed, or else why its first child did not
 	Note  string   `json:"note,omitempty"`  // its question or finding, why it no longer waits, or why it stopped
 	Alike []string `json:"alike,omitempty"` // the earlier failures with this cause that the row stands for
+	Also  []string `json:"also,omitempty"`  // the references and titles of those that have one
 	Live  *Live    `json:"live,omitempty"`
 
 	CI        CI         `json:"ci,omitempty"` // set while its pull request waits for review

@@ -257,6 +257,7 @@ func TestFindingsAndTheirFix(t *testing.T) {
 	w := newWorld(t)
 	r := w.start("secure", time.Hour).Job(record.Secure, "secure", "Security audit")
 	advisory := "https://" + r.Repo + "/security/advisories/GHSA-a"
+	r.Mark(record.MarkFinding, advisory, "", "Path traversal")
 	r.Mark(record.MarkFinding, advisory, "high", "Path traversal").Mark(record.MarkFinding, r.URL("issues", 7), "", "Weak hash")
 	r.Stage("wait", time.Second).Mark(record.MarkFixes, advisory, "", "")
 	w.write(r.Child().Job(record.SecurityFix, "8", "Check paths").Stop(4, "interrupted"))
@@ -267,12 +268,12 @@ func TestFindingsAndTheirFix(t *testing.T) {
 	if got := w.detail(r.ID).Advisories; len(got) != 2 || !got[0].Dispatched || got[1].Dispatched {
 		t.Errorf("the audit has %+v", got)
 	}
-	w.expect("needs-you | Paused | app secure #8 | Check paths")
+	w.expect("needs-you | Finding | app secure | Security audit | high: Path traversal (and 1 more)")
 
 	w.see("issues", 8, Fact{State: "closed"})
 	w.see("security/advisories", "GHSA-a", Fact{State: "draft"})
 	w.see("issues", 7, Fact{State: "open", Labels: []string{"security-finding", "needs-triage"}})
-	w.expect("needs-you | Finding | app secure | Security audit | high: Path traversal")
+	w.expect("needs-you | Finding | app secure | Security audit | high: Path traversal (and 1 more)")
 	w.see("security/advisories", "GHSA-a", Fact{State: "draft", Severity: "low"})
 	w.expect("needs-you | Finding | app secure | Security audit | Weak hash")
 	w.see("issues", 7, Fact{State: "closed", Labels: []string{"needs-triage"}})
@@ -287,4 +288,24 @@ func TestAnArchitectsIdeaAndItsDispatchedWork(t *testing.T) {
 	w.write(plan.Child().Issue(4, "Merge the parsers").PR(5).Ready().Stop(0, "done"))
 	w.write(plan.Stop(0, "done"))
 	w.expect("needs-you | Triage | app architect #3 | Split the store", "ready | Ready | app architect #4 | Merge the parsers | unknown")
+	w.see("issues", 3, Fact{State: "open"})
+	w.see("pull", 5, Fact{State: "merged"})
+	w.expect("done | Merged | app architect #4 | Merge the parsers | pull request merged", "done | Triage | app architect #3 | Split the store | triaged")
+}
+
+func TestOnlyTheLatestTroubleOfAPassWaits(t *testing.T) {
+	w := newWorld(t)
+	audit := func(ago time.Duration) *recordtest.Record {
+		return w.start("secure", ago*time.Hour).Job(record.Secure, "secure", "Audit")
+	}
+	found := "https://" + recordtest.Repo + "/security/advisories/GHSA-a"
+	w.write(audit(4).Mark(record.MarkFinding, found, "", "Flaw").Stop(4, "frozen"))
+	w.write(audit(3).Mark(record.MarkFinding, found, "low", "Flaw").Stop(0, "done"))
+	failed := audit(2)
+	w.write(failed.Child().Job(record.SecurityFix, "1", "Fix").Blocked("tests fail").Stop(1, "issue 1 is blocked"))
+	w.write(failed.Stop(1, "issue 1 needs a person"))
+	finding, earlier := "needs-you | Finding | app secure | Audit | low: Flaw", "done | Paused | app secure | Audit | a later Command took it up"
+	w.expect("needs-you | Failed | app secure #1 | Fix", finding, earlier)
+	w.write(w.start("ticket", time.Hour).Issue(1, "Fix").Landed().Stop(0, "done"))
+	w.expect(finding, "done | Merged | app #1 | Fix", "done | Failed | app secure #1 | Fix | a later Command took it up", earlier)
 }

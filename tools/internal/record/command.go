@@ -118,6 +118,19 @@ func (j *Job) Stage() Stage {
 	return j.Stages[len(j.Stages)-1]
 }
 
+// Findings gives the latest mark of each finding. One is marked again when it gets a severity.
+func (j *Job) Findings() (marks []Mark) {
+	at := map[string]int{}
+	for _, mark := range j.Marks {
+		if i, seen := at[mark.URL]; mark.Kind == MarkFinding && seen {
+			marks[i] = mark
+		} else if mark.Kind == MarkFinding {
+			at[mark.URL], marks = len(marks), append(marks, mark)
+		}
+	}
+	return marks
+}
+
 // Need is something that waits for a person.
 type Need struct {
 	Name   string `json:"name"`

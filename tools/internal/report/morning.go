@@ -105,10 +105,11 @@ func (m *Morning) addIssues(c *record.Command, now time.Time) {
 		if job.Type == record.SecurityFix {
 			task.Reason = "" // it may describe the flaw
 		}
+		for _, mark := range job.Findings() {
+			m.NeedsYou = append(m.NeedsYou, Task{Name: record.Join(" ", mark.Severity, "finding"), Title: mark.Text, URL: mark.URL})
+		}
 		for _, mark := range job.Marks {
 			switch {
-			case mark.Kind == record.MarkFinding:
-				m.NeedsYou = append(m.NeedsYou, Task{Name: record.Join(" ", mark.Severity, "finding"), Title: mark.Text, URL: mark.URL})
 			case mark.Kind != record.MarkQuestion && mark.Kind != record.MarkTriage:
 			case job.Issue == "":
 				m.NeedsYou = append(m.NeedsYou, Task{Name: "issue " + path.Base(mark.URL), Title: mark.Text, URL: mark.URL})

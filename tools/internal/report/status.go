@@ -94,11 +94,14 @@ func beneath(row *inbox.Row, now time.Time) []string {
 		lines = append(lines, record.Join("  ", pills(row.CI, row.Conflict), row.Pull))
 	case row.Kind == inbox.Question || row.Kind == inbox.Triage:
 		lines = append(lines, row.Issue)
-	case row.Kind != "":
+	case row.Kind != "" && (row.Kind != inbox.Finding || len(row.Kinds) > 1):
 		lines = append(lines, row.Cause, row.Pull)
 	}
 	if row.Task != "" && row.Kind != "" && row.Account == "" {
 		lines = append(lines, fmt.Sprintf("`nightshift retry %s` or `nightshift skip %[1]s`", row.Task))
+	}
+	for _, other := range row.Also[:min(len(row.Also), mostSettled)] {
+		lines = append(lines, "also "+other)
 	}
 	for _, work := range row.Work {
 		if work.Type == record.Task && work.Name != row.Ref {

@@ -86,6 +86,16 @@ func TestWhatWaitsForNobodyIsCutShort(t *testing.T) {
 	}
 }
 
+func TestIssuesThatFailAlikeAreAllNamed(t *testing.T) {
+	now, state := time.Now(), t.TempDir()
+	in := written(t,
+		recordtest.New(state, "ticket", now.Add(-time.Hour)).Issue(1, "Older").Stop(1, "the disk is full"),
+		recordtest.New(state, "ticket", now).Issue(2, "Newer").Stop(1, "the disk is full")).Refresh(now)
+	if text := Status(in, false, Style{}, now); !strings.Contains(text, "Failed (2)  app #2") || !strings.Contains(text, "also #1 Older") {
+		t.Error(text)
+	}
+}
+
 func TestAScheduleThatNeverFired(t *testing.T) {
 	now := time.Now()
 	scheduled := []schedule.Job{{With: "cron", Checkout: t.TempDir(), Pass: "secure", When: schedule.When{Hour: 3}}}
