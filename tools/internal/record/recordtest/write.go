@@ -127,8 +127,10 @@ func (r *Record) Session(role string, lasts time.Duration, usd float64, purpose 
 	}
 	return r.Event(record.Event{Kind: record.KindSession, Session: fmt.Appendf(nil,
 		`{"version":1,"role":%q,"harness":%q,"harness_version":"2.1.0","model":%q,"outcome":"finished","seconds":%d,"cost_usd":%s,`+
-			`"tokens":{"input":%d,"cache_write":%d,"cache_read":%d,"output":%d,"all_input":%d},"tool_errors":%d,"denials":0}`,
-		role, r.Harness, r.Model, n, cost, 5*n, 100*n, 2000*n, 40*n, 2105*n, n%3)})
+			`"tokens":{"input":%d,"cache_write":%d,"cache_read":%d,"output":%d,"all_input":%d},"tool_errors":%d,"denials":0,`+
+			`"models":{%[3]q:{"input":%[10]d,"cache_write":%[7]d,"cache_read":%[8]d,"output":%[9]d,"cost_usd":%[5]s}},`+
+			`"killed_work":0,"repeated_calls":%[12]d,"shell_commands":%[13]d,"flags":[]}`,
+		role, r.Harness, r.Model, n, cost, 5*n, 100*n, 2000*n, 40*n, 2105*n, n%3, n%4, n/20)})
 }
 
 // PR gives the job a pull request.

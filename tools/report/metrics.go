@@ -1,0 +1,98 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/inbox"
+	"nightshift/tools/internal/metrics"
+	"nightshift/tools/internal/report"
+)
+
+const metricsUsage = `nightshift metrics [COMMAND] [--week WEEK] [--since WEEK] [--repo NAME] [--by LIST] [--json] [--jq EXPRESSION]
+
+Measure one Command and its children or, with no COMMAND, this machine's runs week by week. It makes no request.
+` + naming + `
+WEEK is any day of it, as 2026-01-31, or 2026-W05, "this" or "last". Weeks start on Monday, in UTC.`
+
+func measure(args []string) error {
+	var q metrics.Query
+	flags := cli.NewFlags(metricsUsage)
+	week := flags.String("week", "", "only runs that started in this `week`")
+	since := flags.String("since", "", "only runs that started in this `week` or later")
+	flags.StringVar(&q.Repo, "repo", "", "only this repository, by `name` or OWNER/NAME")
+	flags.StringSliceVar(&q.By, "by", nil, "group by this `list` of "+strings.Join(metrics.Dimensions, ", ")+" (default all)")
+	out := outputFlags(flags)
+	names, err := flags.Parse(args, 0, 1)
+	if err != nil {
+		return err
+	}
+	chosen := slices.ContainsFunc([]string{"week", "since", "by"}, flags.Changed)
+	if len(names) == 1 && (chosen || flags.Changed("repo")) {
+		return cli.Errorf(cli.BadInput, "--week, --since, --repo and --by are for trends").Hint("leave out either them or %s", names[0])
+	}
+	if err := narrow(&q, *week, *since); err != nil {
+		return err
+	}
+	model, err := inbox.Here()
+	if err != nil {
+		return err
+	}
+	style := report.StyleOf(os.Stdout)
+	if len(names) == 1 {
+		detail, err := model.Find(names[0], time.Now())
+		if err != nil {
+			return err
+		}
+		tree := metrics.Of(detail)
+		return out.print(tree, func() string { return report.RunMetrics(tree, style) })
+	}
+	trends := metrics.Weekly(model, q)
+	if len(trends.Repos) > 0 && !slices.ContainsFunc(trends.Repos, func(repo string) bool { return metrics.IsRepo(repo, q.Repo) }) {
+		return cli.Errorf(cli.BadInput, "this machine has no run of a repository called %q", q.Repo).Hint("it has %s", strings.Join(trends.Repos, ", "))
+	}
+	return out.print(trends, func() string { return report.Trends(trends, chosen, style) })
+}
+
+func narrow(q *metrics.Query, week, since string) (err error) {
+	for i, name := range q.By {
+		if q.By[i] = strings.ToLower(strings.TrimSpace(name)); q.By[i] != "week" && !slices.Contains(metrics.Dimensions, q.By[i]) {
+			return cli.Errorf(cli.BadInput, "--by: cannot group by %q", name).Hint("choose from %s", strings.Join(metrics.Dimensions, ", "))
+		}
+	}
+	switch {
+	case week != "" && since != "":
+		return cli.Errorf(cli.BadInput, "--week and --since cannot be used together").Hint("leave one out")
+	case week != "":
+		q.From, err = dayOf(week, time.Now())
+		q.To = q.From
+	case since != "":
+		q.From, err = dayOf(since, time.Now())
+	}
+	return err
+}
+
+// dayOf gives a day of the week that text names.
+func dayOf(text string, now time.Time) (time.Time, error) {
+	switch strings.ToLower(text) {
+	case "this":
+		return now, nil
+	case "last":
+		return now.UTC().AddDate(0, 0, -7), nil
+	}
+	if day, err := time.Parse(time.DateOnly, text); err == nil {
+		return day, nil
+	}
+	var year, number int
+	if _, err := fmt.Sscanf(strings.ToUpper(text)+"\n", "%4d-W%2d\n", &year, &number); err == nil {
+		day := time.Date(year, time.January, 4+7*(number-1), 0, 0, 0, 0, time.UTC) // 4 January is always in week 1
+		if y, n := day.ISOWeek(); y == year && n == number {
+			return day, nil
+		}
+	}
+	return time.Time{}, cli.Errorf(cli.BadInput, "%q is not a week", text).Hint(`give a day of it, as 2026-01-31, or 2026-W05, "this" or "last"`)
+}
