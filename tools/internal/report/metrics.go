@@ -63,7 +63,9 @@ func (s *sheet) atLeast(text string, partial bool) string {
 
 func (s *sheet) sum(stat metrics.Stat) string { return s.atLeast(stat.Sum().String(), stat.Partial()) }
 
-func (s *sheet) cost(stat metrics.Stat) string { return s.atLeast(stat.Sum().Dollars(), stat.Partial()) }
+func (s *sheet) cost(stat metrics.Stat) string {
+	return s.atLeast(stat.Sum().Dollars(), stat.Partial())
+}
 
 // RunMetrics gives each run of a Command and of its children.
 func RunMetrics(tree *metrics.Tree, style Style) string {
@@ -78,6 +80,20 @@ func RunMetrics(tree *metrics.Tree, style Style) string {
 	case len(runs) > 1 && tree.Total.Count > 0:
 		s.heading(fmt.Sprintf("All %d runs", len(runs)))
 		s.sessions([]metrics.Kind{{Kind: "all", Sessions: tree.Total}})
+	}
+	return s.finish(tree.Problems)
+}
+
+// BriefMetrics gives a row for each run, to end `show` with.
+func BriefMetrics(tree *metrics.Tree, style Style) string {
+	s, rows := &sheet{style: style}, [][]string{{"Metrics", "Repairs", "CI rounds", "Advisory flags", "Confirmed bugs"}}
+	for _, r := range tree.All() {
+		if r.IsWork() {
+			rows = append(rows, []string{r.Name, r.Repairs.String(), r.CIRounds.String(), r.FlagCount.String(), r.Bugs.String()})
+		}
+	}
+	if s.table(rows); s.Len() > 0 {
+		fmt.Fprintf(s, "  `nightshift metrics %s` has the rest.\n", tree.Command)
 	}
 	return s.finish(tree.Problems)
 }
