@@ -28,7 +28,7 @@ func history(model *inbox.Model) (all []*entry) {
 					continue
 				}
 				all, checkouts[r.Repo] = append(all, &entry{Run: r, unaided: Missing}), cmp.Or(m.Checkout, checkouts[r.Repo])
-				if r.Outcome == record.Landed || shelf.Facts.Items[r.Pull].State == "merged" {
+				if shelf.Facts.Items[r.Pull].State == "merged" {
 					merged[r.Pull] = true
 				}
 			}
@@ -37,7 +37,7 @@ func history(model *inbox.Model) (all []*entry) {
 	slices.SortStableFunc(all, func(a, b *entry) int { return a.Start.Compare(b.Start) })
 
 	type work struct{ repo, issue, task, title string }
-	settled, answers := map[work]bool{}, map[string]*entry{}
+	settled, pulls, answers := map[work]bool{}, map[work]string{}, map[string]*entry{}
 	for _, e := range all {
 		e.checkout = checkouts[e.Repo]
 		key := work{repo: e.Repo, issue: e.Issue}
@@ -46,6 +46,10 @@ func history(model *inbox.Model) (all []*entry) {
 		}
 		if e.IsWork() && !settled[key] && e.Outcome != Paused && e.Outcome != Died {
 			settled[key], e.unaided = true, oneIf(e.SelfMerged)
+		}
+		// A run that finds its work merged does not name the pull request again.
+		if pulls[key] = cmp.Or(e.Pull, pulls[key]); e.Outcome == record.Landed {
+			merged[pulls[key]] = true
 		}
 		if other := answers[e.Pull]; e.Pull != "" && (other == nil || len(e.Used) > 0 || len(other.Used) == 0) {
 			answers[e.Pull] = e

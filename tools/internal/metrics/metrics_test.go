@@ -172,6 +172,9 @@ func TestTheOwnersFigures(t *testing.T) {
 		t.Fatal(err)
 	}
 	m.expect(m.trends(metrics.Query{}), "total.[merged_pull_requests,cost_per_merged_pull_request,landed_without_a_person.mean]", "[5,2,0.4]")
+
+	m.write(m.start("ticket").Issue(10, "").PR(11).Ready().Stop(0, "done"), m.start("ticket").Issue(10, "").Landed().Stop(0, "it was merged"))
+	m.expect(m.trends(metrics.Query{}), "total.merged_pull_requests", "6")
 }
 
 func TestWeeksGroupsAndFilters(t *testing.T) {

@@ -103,7 +103,7 @@ func (s *sheet) run(r *metrics.Run) {
 	var list factList
 	list.add("Outcome", record.Join("  ", string(r.Outcome), r.Pull))
 	list.add("Command", r.Command)
-	list.add("Harness", r.Setup.String())
+	list.add("Harness", fmt.Sprint(r.Setup))
 	list.add("Time", record.Join(": ", r.Minutes.Span(), shares(r.Time)))
 	list.add("Cost", r.CostUSD.Dollars())
 	if r.IsWork() {
@@ -216,8 +216,8 @@ func Trends(t *metrics.Trends, everyWeek bool, style Style) string {
 	slices.SortStableFunc(keys, func(a, b metrics.Key) int { return cmp.Or(cmp.Compare(a.Week, b.Week), cmp.Compare(a.Repo, b.Repo)) })
 	for _, key := range keys {
 		if everyWeek || key.Week == t.Weeks[len(t.Weeks)-1].Week {
-			s.heading(record.Join(", ", "Week of "+key.Week, inbox.ShortRepo(key.Repo), key.Setup.String()))
-			if runs[key] != nil {
+			s.heading(record.Join(", ", "Week of "+key.Week, inbox.ShortRepo(key.Repo), fmt.Sprint(key.Setup)))
+			if runs[key] != nil && len(t.Runs) > 1 { // else the total has said it
 				s.summary(runs[key])
 			}
 			s.sessions(kinds[key])
