@@ -81,8 +81,8 @@ func land(r *recordtest.Record, pr int) *recordtest.Record {
 func TestOneRunWithItsChild(t *testing.T) {
 	m := newMachine(t)
 	r := m.start("ticket").Issue(1, "Greet")
-	r.Now = r.Now.Add(minute)
 	fix := r.Child().Job(record.BaseFix, "9", "CI red").Session("generator", minute, -1).Counts(record.MarkUnaddressed, 1, 1, 1).Stop(1, "failed")
+	r.Now = m.clock.Add(minute)
 	r.Session("generator", 10*minute, 2).Session("spec", minute, 0.25).
 		Event(record.Event{Kind: record.KindMark, Mark: record.MarkReviewed, Counts: map[string]int{"spec": 2}}).
 		PR(2).Stage("ci", 2*minute).Session("generator", minute, 0.5, "ci").Session("generator", minute, 0.25, "conflict").

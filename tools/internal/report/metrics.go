@@ -84,20 +84,6 @@ func RunMetrics(tree *metrics.Tree, style Style) string {
 	return s.finish(tree.Problems)
 }
 
-// BriefMetrics gives a row for each run, to end `show` with.
-func BriefMetrics(tree *metrics.Tree, style Style) string {
-	s, rows := &sheet{style: style}, [][]string{{"Metrics", "Repairs", "CI rounds", "Advisory flags", "Confirmed bugs"}}
-	for _, r := range tree.All() {
-		if r.IsWork() {
-			rows = append(rows, []string{r.Name, r.Repairs.String(), r.CIRounds.String(), r.FlagCount.String(), r.Bugs.String()})
-		}
-	}
-	if s.table(rows); s.Len() > 0 {
-		fmt.Fprintf(s, "  `nightshift metrics %s` has the rest.\n", tree.Command)
-	}
-	return s.finish(tree.Problems)
-}
-
 func (s *sheet) run(r *metrics.Run) {
 	s.heading(record.Join(": ", record.Join(" ", inbox.ShortRepo(r.Repo), r.Name), r.Title))
 	var list factList

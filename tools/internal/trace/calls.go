@@ -2,9 +2,10 @@ package trace
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"encoding/json"
-	"strings"
+	"hash/maphash"
+
+	"github.com/tidwall/gjson"
 
 	"nightshift/tools/internal/guard"
 )
@@ -19,13 +20,13 @@ const maxFlags = 200
 type calls struct {
 	worktree          string
 	ids               map[string]bool
-	inputs            map[[sha256.Size]byte]bool
+	inputs            map[uint64]bool
 	repeats, commands int
 	flags             []Flag
 }
 
 func newCalls(worktree string) calls {
-	return calls{worktree: worktree, ids: map[string]bool{}, inputs: map[[sha256.Size]byte]bool{}, flags: []Flag{}}
+	return calls{worktree: worktree, ids: map[string]bool{}, inputs: map[uint64]bool{}, flags: []Flag{}}
 }
 
 // note counts a call, and reports whether its id is new.
@@ -34,17 +35,30 @@ func (c *calls) note(id, tool string, input json.RawMessage) bool {
 		return false
 	}
 	c.ids[id] = true
-	var value any
-	decoder := json.NewDecoder(strings.NewReader(string(input)))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value)
-	ordered, _ := json.Marshal([]any{tool, value}) // with its keys sorted
-	sum := sha256.Sum256(ordered)
+	sum := maphash.Comparable(seed, [2]uint64{maphash.String(seed, tool), fingerprint(gjson.ParseBytes(input), 0)})
 	if c.inputs[sum] {
 		c.repeats++
 	}
 	c.inputs[sum] = true
 	return true
+}
+
+var seed = maphash.MakeSeed()
+
+// fingerprint is the same for JSON values that differ only in spacing, escapes and the order of keys.
+func fingerprint(value gjson.Result, depth int) uint64 {
+	const deepest = 16 // each level reads what it holds once more
+	if value.Type == gjson.String {
+		return maphash.String(seed, value.Str) + 1
+	}
+	if value.Type != gjson.JSON || depth == deepest {
+		return maphash.String(seed, value.Raw)
+	}
+	sum := uint64(value.Raw[0])
+	for key, part := range value.ForEach { // in an array the key is the index
+		sum += maphash.Comparable(seed, [3]uint64{maphash.String(seed, key.Str), uint64(key.Num), fingerprint(part, depth+1)})
+	}
+	return sum
 }
 
 // shell checks a command that starts in dir, or else in the worktree, and gives the folder that it ends in.

@@ -102,6 +102,7 @@ func TestCalls(t *testing.T) {
 	for name, c := range map[string]struct{ stream, want, flags string }{
 		"keys in any order": {opening + use("1", "Read", `{"a":1,"b":[{"c":1,"d":2}]}`) + use("2", "Read", `{"b":[{"d":2, "c":1}],"a":1}`), "1 0 0 0", "[]"},
 		"other tool, input": {opening + use("1", "Read", `{"a":1}`) + use("2", "Grep", `{"a":1}`) + use("3", "Read", `{"a":2}`) + use("3", "Read", `{"a":2}`), "0 0 0 0", "[]"},
+		"order in an array": {opening + use("1", "Read", `[1,2]`) + use("2", "Read", `[2,1]`) + use("3", "Read", `["1",2]`), "0 0 0 0", "[]"},
 		"cut off":           {opening + use("1", "Bash", `{"command":"git push -f"}`), "0 1 1 0", "[{force-push git push -f}]"},
 		"interrupted": {
 			opening + use("1", "Bash", `{}`) + strings.Replace(done("1", true), "{", `{"tool_result_meta":[{"id":"1","call_ended":"stopped_during_run"}],`, 1), "0 1 1 0", "[]",
