@@ -108,6 +108,6 @@ work_within_limits() {
 	elif knows "$process" merges; then
 		held=
 	fi
-	learn "$issue" repairs "$(fact "$process" repairs)" merges "$merges" held "$held" &&
+	learn "$issue" repairs "$(fact "$process" repairs)" merges "$merges" held "$held" extra "$(fact "$process" sessions)" &&
 		work_on_issue "$1" && cp "$why" "$run/ending"
 }

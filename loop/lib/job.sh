@@ -6,7 +6,7 @@
 #   reviews merges    the roles that review it; whether it may merge
 #   finding           the URL of the private finding that it reproduces or fixes
 #   repairs discreet  the sessions that its delivery may use; that nothing unfinished may be published
-#   held              a Custom process has limits on merging it, so no Pickup may
+#   held extra        a Custom process limits its merge, so no Pickup may; the sessions of that process
 #   branch subject    the branch, and the title of its pull request
 #   marker source     the first line of that pull request, and a phrase for where the job came from
 #   base tip pushed   the base that the work is judged against; the base and the branch on GitHub

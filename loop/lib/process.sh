@@ -110,10 +110,15 @@ enter_step() {
 leave_step() {
 	local step="$1" job
 	! knows "$step" result || learn "$process" last "$(fact "$step" result)" || return
-	test "$2" = 1 && knows "$step" failure || return "$2"
+	test "$2" = 1 || return "$2"
 	job=$(job_of "$step")
+	if ! knows "$step" failure; then
+		test -s "$why" || ! test -s "$job/failure.md" || halt 1 "$(headline "$job/failure.md")"
+		return 1
+	fi
 	knows "$step" optional ||
-		halt 1 "the step $(fact "$step" name) failed: $(fact "$step" failure)" "see $(fact "$step" result)" || return
+		halt 1 "the step $(fact "$step" name) failed: $(fact "$step" failure)" \
+			"$(fact "$process" results) has the results, and \`nightshift show $NIGHTSHIFT_COMMAND\` the logs" || return
 	note "$job" "the optional step $(fact "$step" name) failed: $(fact "$step" failure)"
 }
 

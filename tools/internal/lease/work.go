@@ -152,7 +152,8 @@ func Budget(j job.Dir) float64 {
 	if j.Fact("repairs") != "" {
 		rounds += float64(j.Number("repairs")) + 1
 	}
-	return rounded(rounds * (dollars("GEN_BUDGET") + float64(max(1, len(strings.Fields(j.Fact("reviews")))))*dollars("SKEPTIC_BUDGET")))
+	round := dollars("GEN_BUDGET") + float64(max(1, len(strings.Fields(j.Fact("reviews")))))*dollars("SKEPTIC_BUDGET")
+	return rounded(rounds*round + float64(j.Number("extra"))*dollars("GEN_BUDGET"))
 }
 
 func rounded(amount float64) float64 { return math.Round(amount*1e6) / 1e6 }
