@@ -78,6 +78,8 @@ finish() {
 		halt 3 "a step failed and gave no reason" ||
 			test -s "$why" || echo "nightshift: the disk that holds $run is full: free some space" >&2
 	fi
+	# A parent would otherwise say only that its child stopped.
+	test "$status" = 4 && test -f "$run/request" && helper supervise going
 	test "$status" = 3 && outage=outage
 	test -f "$run/lease" && aside lease release $outage
 	if test -f "$run/record"; then
