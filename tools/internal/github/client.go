@@ -106,6 +106,8 @@ func (c *Client) GraphQL(ctx context.Context, document string, vars Vars, out an
 				switch {
 				case strings.HasPrefix(e.Type, "RATE_LIMIT") || reply.Header.Get("Retry-After") != "":
 					return limited(reply, refusal)
+				case e.Type == "NOT_FOUND" && strings.Contains(e.Message, "to a PullRequest"): // as in the moment after it is opened
+					return &command.Transient{Err: explain(refusal)}
 				case strings.HasPrefix(e.Message, "Something went wrong"): // how a query that ran too long ends
 					return outage(refusal)
 				}

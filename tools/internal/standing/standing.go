@@ -2,6 +2,7 @@
 package standing
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -207,11 +208,9 @@ func (b *Board) landings(ctx context.Context, ours map[string][]github.Pull) (ma
 	for branch, pulls := range ours {
 		for i, p := range pulls {
 			switch {
-			case p.State == "MERGED" && p.MergeCommit.Oid == "":
-				return nil, history{}, cli.Errorf(cli.Unknown, "GitHub does not yet say which commit merged #%d", p.Number).Hint("the next start carries on from here")
 			case p.State == "MERGED":
-				found[p.Number] = landing{p.Number, p.Commits.TotalCount, p.Title, p.MergeCommit.Oid}
-				merges = append(merges, p.MergeCommit.Oid)
+				merge := cmp.Or(p.MergeCommit.Oid, p.HeadRefOid) // GitHub need not name a merge that was pushed by hand
+				found[p.Number], merges = landing{p.Number, p.Commits.TotalCount, p.Title, merge}, append(merges, merge)
 			case i == 0 && !p.Has(github.Skip):
 				doubtful = append(doubtful, p)
 				if b.refs[clone.Tracking(branch)] != p.HeadRefOid {
