@@ -13,7 +13,8 @@ import (
 	"nightshift/tools/internal/gitobj"
 )
 
-// Committer is the name on every commit that the loop pushes. Any other pushed commit is a person's.
+// Committer is the name on every commit that the loop pushes. Any other pushed commit is a person's,
+// unless it bears a session's mark.
 const Committer = "nightshift"
 
 // history is the commits of a branch that its base does not have.
@@ -40,7 +41,7 @@ func readHistory(repo *gitobj.Repo, base, head, pushed string) *history {
 }
 
 func (h *history) byPerson(commit gitobj.Commit) bool {
-	return !h.unpushed[commit.ID] && commit.Committer != Committer
+	return !h.unpushed[commit.ID] && commit.Committer != Committer && !marked(commit)
 }
 
 func (h *history) treeOf(revision string) gitobj.Tree {
