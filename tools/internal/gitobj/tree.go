@@ -1,6 +1,7 @@
 package gitobj
 
 import (
+	"crypto/sha1"
 	"encoding/hex"
 	"fmt"
 	"maps"
@@ -59,6 +60,11 @@ func (r *Repo) Make(mode, text string) File {
 
 // Same reports whether two files have one mode and one content.
 func (r *Repo) Same(a, b File) bool {
+	if b.onDisk() && len(a.ID) == 2*sha1.Size && !a.onDisk() {
+		// Hashing the one saves starting git to read the other.
+		text := r.Text(b)
+		return a.Mode == b.Mode && a.ID == fmt.Sprintf("%x", sha1.Sum(fmt.Appendf(nil, "blob %d\x00%s", len(text), text)))
+	}
 	_, madeA := r.made[a.ID]
 	_, madeB := r.made[b.ID]
 	return a == b || a.Mode == b.Mode && (madeA || madeB || a.onDisk() || b.onDisk()) && r.Text(a) == r.Text(b)

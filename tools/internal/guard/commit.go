@@ -14,25 +14,28 @@ import (
 // index foresees what a command line would commit, without running any of it.
 type index struct {
 	*session
-	head    gitobj.Tree
-	staged  map[string]gitobj.File
-	pending map[string]gitobj.File // what earlier calls of the line do to the working tree
-	blind   bool                   // one of them writes content that cannot be foreseen
+	head     gitobj.Tree     // read from the disk wherever that has not changed
+	unstaged map[string]bool // what differs on the disk, and whether git tracks it
+	staged   map[string]gitobj.File
+	pending  map[string]gitobj.File // what earlier calls of the line do to the working tree
+	blind    bool                   // one of them writes content that cannot be foreseen
 }
 
 // judgeCommit applies rules to the last commit of a command line. needsContent says that they
 // cannot do without the content of each file.
 func (s *session) judgeCommit(calls []shellscan.Call, needsContent bool, applied ...rules.Rule) string {
-	last := -1
+	last, adds := -1, false
 	for i, call := range calls {
 		if git, ok := parseGit(call); ok && git.verb == "commit" && s.owns(git.Dir) {
 			last = i
+		} else if git.verb == "add" || git.verb == "stage" {
+			adds = true
 		}
 	}
 	if last < 0 {
 		return ""
 	}
-	x := &index{session: s, head: s.repo.Tree(s.repo.Commit("HEAD").Tree), staged: s.readStaged(), pending: map[string]gitobj.File{}}
+	x := s.readIndex(adds)
 	for _, call := range calls[:last+1] {
 		if !x.apply(call) {
 			return ""
@@ -41,10 +44,9 @@ func (s *session) judgeCommit(calls []shellscan.Call, needsContent bool, applied
 	if x.blind && needsContent {
 		return ""
 	}
-	after := x.head.With(x.staged)
-	findings := rules.NewWork(s.policy(), x.head, after).Judge(applied...)
-	if len(findings) > 0 && s.policy().Base != "HEAD" {
-		findings = s.confirm(findings, after, applied)
+	findings := rules.NewWork(s.policy(), x.head, x.head.With(x.staged)).Judge(applied...)
+	if len(findings) > 0 {
+		findings = s.confirm(findings, s.repo.Tree(s.repo.Commit("HEAD").Tree).With(x.staged), applied)
 	}
 	// A file that could not be read would look like one without tests.
 	if len(findings) == 0 || needsContent && s.repo.Close() != nil {
@@ -87,17 +89,44 @@ func (s *session) confirm(findings []rules.Finding, after gitobj.Tree, applied [
 	return slices.DeleteFunc(confirmed, func(f rules.Finding) bool { return !paths[f.Path] })
 }
 
-func (s *session) readStaged() map[string]gitobj.File {
-	staged := map[string]gitobj.File{}
-	out, _ := s.repo.Git("", "diff-index", "--cached", "--raw", "-z", "--no-renames", "--diff-filter=u", "HEAD", "--")
-	for record := range slices.Chunk(strings.Split(out, "\x00"), 2) {
-		if fields := strings.Fields(record[0]); len(record) == 2 && len(fields) == 5 {
-			if staged[record[1]] = (gitobj.File{}); fields[4] != "D" {
-				staged[record[1]] = gitobj.File{Mode: fields[1], ID: fields[3]}
+// readIndex starts git once, which is all that most commits need.
+func (s *session) readIndex(untracked bool) *index {
+	x := &index{session: s, unstaged: map[string]bool{}, staged: map[string]gitobj.File{}, pending: map[string]gitobj.File{}}
+	others := "-uno"
+	if untracked {
+		others = "-uall"
+	}
+	out, _ := s.repo.Git("", "status", "--porcelain=v2", "-z", "--no-renames", "--ignore-submodules=dirty", others)
+	committed := map[string]gitobj.File{}
+	for record := range strings.SplitSeq(out, "\x00") {
+		if name, ok := strings.CutPrefix(record, "? "); ok {
+			name = strings.TrimSuffix(name, "/")
+			// After `git rm --cached` an earlier record has the committed file.
+			if _, known := committed[name]; !known {
+				committed[name] = gitobj.File{}
+			}
+			x.unstaged[name] = false
+		} else if f := strings.SplitN(record, " ", 11); f[0] == "u" && len(f) == 11 {
+			committed[f[10]], x.unstaged[f[10]] = stored(f[4], f[8]), true
+		} else if f := strings.SplitN(record, " ", 9); f[0] == "1" && len(f) == 9 {
+			committed[f[8]] = stored(f[3], f[6])
+			if !strings.HasPrefix(f[1], ".") {
+				x.staged[f[8]] = stored(f[4], f[7])
+			}
+			if !strings.HasSuffix(f[1], ".") {
+				x.unstaged[f[8]] = true
 			}
 		}
 	}
-	return staged
+	x.head = s.repo.WorkingTree(s.checkout.Root).With(committed)
+	return x
+}
+
+func stored(mode, id string) gitobj.File {
+	if mode == "000000" {
+		return gitobj.File{}
+	}
+	return gitobj.File{Mode: mode, ID: id}
 }
 
 // apply follows one call, and reports whether what is staged can still be foreseen.
@@ -129,11 +158,8 @@ func (x *index) apply(call shellscan.Call) bool {
 	return true
 }
 
-// list gives the paths that git ls-files prints for some pathspecs; none means the whole tree.
+// list gives the paths that git ls-files prints for some pathspecs.
 func (x *index) list(dir string, pathspecs []string, options ...string) []string {
-	if len(pathspecs) == 0 {
-		dir = x.checkout.Root
-	}
 	out, _ := x.repo.Git("", slices.Concat([]string{"-C", dir, "ls-files", "-z", "--full-name"}, options, []string{"--"}, pathspecs)...)
 	return strings.FieldsFunc(out, func(r rune) bool { return r == 0 })
 }
@@ -147,12 +173,17 @@ func (x *index) named(dir string, pathspecs []string, name string) bool {
 }
 
 func (x *index) add(dir string, pathspecs []string, untracked bool) {
-	options := []string{"--modified"}
-	if untracked {
-		options = append(options, "--others", "--exclude-standard")
+	matched := map[string]bool{}
+	if strings.ContainsAny(strings.Join(pathspecs, ""), `*?[:\`) {
+		for _, name := range x.list(dir, pathspecs, "--modified", "--others", "--exclude-standard") {
+			matched[name] = true
+		}
 	}
-	for _, name := range x.list(dir, pathspecs, options...) {
-		x.staged[strings.TrimSuffix(name, "/")] = x.onDisk(name)
+	plain := !slices.ContainsFunc(pathspecs, func(pathspec string) bool { return strings.HasPrefix(pathspec, ":") })
+	for name, tracked := range x.unstaged {
+		if (tracked || untracked) && (matched[name] || plain && x.named(dir, pathspecs, name)) {
+			x.staged[name] = x.onDisk(name)
+		}
 	}
 	for _, pathspec := range pathspecs {
 		// A file that is nowhere yet can only come from an earlier call.
