@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"nightshift/tools/internal/testscan"
@@ -35,7 +34,9 @@ func Tests(w *Work) (findings []Finding) {
 		}
 		heir := now[heirs[i]]
 		inherited[heirs[i]] = true
-		if !collects(test, heir) {
+		if kept := collects(test, heir); !kept && test.Path == heir.Path {
+			report("a test was removed", test, heir.Line, what+" is no longer collected by the runner")
+		} else if !kept {
 			report("a test was removed", test, test.Line, fmt.Sprintf("%s moved to %s, where the runner does not collect it", what, printable(heir.Path)))
 		} else if problem, line := weakened(test, heir); problem != "" && !Covers(w.MayRemoveTests, test.Path) {
 			report("a test was switched off", heir, line, what+problem)
@@ -48,12 +49,30 @@ func Tests(w *Work) (findings []Finding) {
 			report("a test was switched off", test, line, fmt.Sprintf("the new test %q%s", test.Name, problem))
 		}
 	}
-	for _, change := range w.Changes {
-		if line := testscan.IdleMain(w.After, change.Path); line > 0 && testscan.IdleMain(w.Before, change.Path) == 0 {
-			report("a test was switched off", testscan.Test{Path: change.Path}, line, "this TestMain never runs the package's tests")
-		}
+	for _, stop := range w.newStops() {
+		report("a test was switched off", testscan.Test{Path: stop.Path}, stop.Line, stop.Problem)
 	}
 	return findings
+}
+
+// newStops gives the code that ends a run early, unless it has only moved.
+func (w *Work) newStops() (stops []testscan.Stop) {
+	for _, change := range w.Changes {
+		for _, stop := range testscan.Stops(w.After, change.Path) {
+			// A new file may skip itself where it cannot run.
+			if !stop.Conditional || change.Old.Exists() {
+				stops = append(stops, stop)
+			}
+		}
+	}
+	for i := 0; i < len(w.Changes) && len(stops) > 0; i++ {
+		for _, old := range testscan.Stops(w.Before, w.Changes[i].Path) {
+			if j := slices.IndexFunc(stops, func(s testscan.Stop) bool { return s.Code == old.Code }); j >= 0 {
+				stops = slices.Delete(stops, j, j+1)
+			}
+		}
+	}
+	return stops
 }
 
 // scanTests gives the tests, before and after, of every file that the work may have affected.
@@ -87,22 +106,21 @@ func (w *Work) fate(test testscan.Test, heir int) string {
 // collection makes the judge of whether a runner that found a test still finds its heir.
 func (w *Work) collection() func(test, heir testscan.Test) bool {
 	after := sync.OnceValue(func() *verifier.Verifier { return verifier.Trace(w.After, w.Check, w.Setup) })
+	files := map[[2]string]bool{}
 	return func(test, heir testscan.Test) bool {
-		return test.Path == heir.Path ||
-			(!wellNamed(w.verifier(), test) || wellNamed(after(), heir)) && (!w.verifier().Selects(test.Path) || after().Selects(heir.Path))
+		if heir.Plain && !test.Plain && after().Uses("unittest") && !after().Uses("pytest") {
+			return false
+		}
+		// Only Python's runner can lose a file that stays where it is, by a folder ceasing to be a package.
+		if test.Path == heir.Path && path.Ext(test.Path) != ".py" {
+			return true
+		}
+		move := [2]string{test.Path, heir.Path}
+		if _, known := files[move]; !known {
+			files[move] = w.verifier().StillCollects(test.Path, after(), heir.Path)
+		}
+		return files[move]
 	}
-}
-
-// wellNamed reports whether a test's file has a name that the verifier's runner looks for.
-func wellNamed(v *verifier.Verifier, test testscan.Test) bool {
-	switch {
-	case path.Ext(test.Path) == ".py" && v.Uses("unittest") && !v.Uses("pytest"):
-		return strings.HasPrefix(path.Base(test.Path), "test")
-	case test.Language == testscan.JavaScript && v.Uses("mocha", "node", "ava") && !v.Uses("jest", "vitest"),
-		test.Language == testscan.Java && !v.Uses("maven"):
-		return true
-	}
-	return test.Usual
 }
 
 // weakened says how a test's heir runs less than it did, and on which line.

@@ -15,7 +15,6 @@ var (
 	goPlatform   = lazy.Regexp(`_(aix|android|darwin|dragonfly|freebsd|illumos|ios|js|linux|netbsd|openbsd|plan9|solaris|wasip1|windows|zos|` +
 		`386|amd64|arm|arm64|loong64|mips\w*|ppc64\w*|riscv64|s390x|wasm)_test\.go$`)
 	goOutput  = lazy.Regexp(`(?i)//\s*(?:unordered )?output:`)
-	goMain    = lazy.Regexp(`func\s+TestMain\s*\(\s*(\w+)`)
 	goPackage = lazy.Regexp(`(?m)^package\b`)
 )
 
@@ -40,22 +39,9 @@ func refineGo(_ Files, name string, s *source, tests []Test) []Test {
 	})
 }
 
-// IdleMain gives the line of a Go TestMain that never runs its package's tests, or 0.
-func IdleMain(files Files, name string) int {
-	if !strings.HasSuffix(name, "_test.go") || !strings.Contains(files.Text(name), "TestMain") || notCollected.Matches(name) {
-		return 0
-	}
-	s := newSource(files.Text(name), goLexicon)
-	for _, m := range goMain.All(s.code) {
-		_, body, _ := strings.Cut(s.code[m[1]:max(m[1], s.lineAt(m[0]).end)], "{")
-		if !words(body)[s.code[m[2]:m[3]]] && !strings.Contains(s.code[m[1]:lineEnd(s.code, m[1])], "testing.T)") {
-			return s.index(m[0]) + 1
-		}
-	}
-	return 0
-}
-
 var pythonClass = lazy.Regexp(`^class\s+(?:Test|\w+\s*\(\s*[^)\s]|\w+\s*\($|\w*(?:Mixin|Base|Tests)\b)`)
+
+var derivedClass = lazy.Regexp(`^class\s+(?:\w*(?:Mixin|Base)|\w+\s*\(\s*(?:$|[^)o\s]|o[^b]))`)
 
 func refinePython(_ Files, _ string, s *source, tests []Test) []Test {
 	// A later definition of a name replaces an earlier one.
@@ -64,7 +50,8 @@ func refinePython(_ Files, _ string, s *source, tests []Test) []Test {
 		name   string
 	}
 	last := map[key]int{}
-	for _, t := range tests {
+	for i, t := range tests {
+		tests[i].Plain = !slices.ContainsFunc(s.enclosing(t.start), func(block line) bool { return derivedClass.Matches(s.head(block)) })
 		last[key{s.lineAt(t.start).parent, t.Name}] = t.start
 	}
 	return slices.DeleteFunc(tests, func(t Test) bool {
@@ -198,10 +185,6 @@ func rustModules(text string) map[string]string {
 
 // Detached gives the unchanged files that a change to this one may have cut out of the build.
 func Detached(before, after Files, name string) (paths []string) {
-	if path.Ext(name) != ".rs" {
-		return nil
-	}
-	now := rustModules(after.Text(name))
 	var add func(folder string)
 	add = func(folder string) {
 		for _, inner := range before.List(folder) {
@@ -209,6 +192,13 @@ func Detached(before, after Files, name string) (paths []string) {
 			add(inner)
 		}
 	}
+	if path.Base(name) == "__init__.py" && !after.File(name).Exists() {
+		add(path.Dir(name))
+	}
+	if path.Ext(name) != ".rs" {
+		return paths
+	}
+	now := rustModules(after.Text(name))
 	for module, was := range rustModules(before.Text(name)) {
 		if condition, kept := now[module]; !kept || condition != was {
 			for _, dir := range []string{path.Dir(name), strings.TrimSuffix(name, ".rs")} {

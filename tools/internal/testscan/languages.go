@@ -23,15 +23,10 @@ type language struct {
 	markOption  lazy.Pattern // one among that call's arguments; group 1 is its value
 	markInside  lazy.Pattern // a statement that skips
 	markComment lazy.Pattern // a comment that focuses
+	exit        lazy.Pattern // a call that ends the process with success
 
 	refine func(files Files, name string, s *source, tests []Test) []Test
 }
-
-// The names of the languages whose runners differ in which files they collect.
-const (
-	JavaScript = "JavaScript"
-	Java       = "Java"
-)
 
 func languageOf(name string) *language {
 	switch path.Ext(name) {
@@ -66,6 +61,7 @@ var golang = language{
 	usual:      lazy.Regexp(`^(?:[^_/][^/]*/)*[^_./][^/]*_test\.go$`),
 	named:      lazy.Regexp(`(func\s+(?:\([^)]*\)\s*)?((?:Test|Fuzz|Example)(?:[^a-z\s(]\w*)?)\s*\()`),
 	markInside: lazy.Regexp(`(?:\b(?:t|tb|tt|f|b)|\.T\(\))\.Skipf?\(|\.SkipNow\(`),
+	exit:       lazy.Regexp(`\b(?:os|syscall|unix)\.Exit\(\s*0\s*\)`),
 	refine:     refineGo,
 }
 
@@ -78,6 +74,7 @@ var rust = language{
 	markAbove:   lazy.Regexp(`#\[\s*(?:ignore\b|cfg_attr\([^\]]*\bignore\b|cfg\([^\]]*\])`),
 	harmless:    lazy.Regexp(`cfg\(\s*test\s*\)`),
 	markInside:  lazy.Regexp(`#!\[\s*cfg\(\s*(?:[^t\s]|t[^e])`),
+	exit:        lazy.Regexp(`\b_?exit\(\s*0\s*\)`),
 	refine:      refineRust,
 }
 
@@ -91,11 +88,12 @@ var python = language{
 	markAbove:   lazy.Regexp(`(?m)^[ \t]*@(?:\w+\.)*(?:skip\w*|xfail|expectedFailure)\b|\bmarks\s*=\s*\[?\s*(?:\w+\.)*(?:skip\w*|xfail)\b`),
 	markInside: lazy.Regexp(`\b(?:pytest\.(?:skip|xfail|importorskip|exit)|self\.skipTest)\(|\braise\s+(?:\w+\.)*SkipTest\b|` +
 		`\bpytestmark\s*=\s*(?:[\[(][^\]]*?)?(?:\w+\.)*(?:skip\w*|xfail)\b|\b__test__\s*=\s*False`),
+	exit:   lazy.Regexp(`(?m)(?:\b(?:sys\.exit|os\._exit|raise\s+SystemExit)|(?:^|[;:])[ \t]*(?:exit|quit))\(\s*(?:0|None)?\s*\)|\braise\s+SystemExit[ \t]*$`),
 	refine: refinePython,
 }
 
 var javascript = language{
-	name:    JavaScript,
+	name:    "JavaScript",
 	lexicon: lexicon{line: "//", block: true, long: []string{"`"}, short: `"'`, special: slashLiteral},
 	usual:   lazy.Regexp(`[./](?:test|spec|cy)\.\w+$|^test\.\w+$|(?:^|/)__tests__/`),
 	unusual: lazy.Regexp(`(?:^|/)(?:tests?/|specs?/|test-[^/]*$)|[_-](?:test|spec)\.\w+$`),
@@ -107,6 +105,7 @@ var javascript = language{
 		"(?:^|[^.\\w])(?:x(?:it|test|describe|context|specify)\\s*[(.]|f(?:it|describe)\\s*\\(\\s*['\"`])"),
 	markOption: lazy.Regexp(`\b(?:skip|only|todo)\s*:\s*([^\s,}]+)`),
 	markInside: lazy.Regexp(`\b(?:this|t|ctx|context)\.(?:skip|todo)\(|(?m:^)[ \t]*(?:pending|skip)\(\s*['")]`),
+	exit:       lazy.Regexp(`\b(?:process|Deno)\.(?:exit|reallyExit)\(\s*0?\s*\)`),
 	refine:     refineJavaScript,
 }
 
@@ -120,13 +119,14 @@ var swift = language{
 	declaration: lazy.Regexp("\\b(?:func|struct|class|enum|actor|extension)\\s+(\\w+|`[^`]*`)"),
 	markAbove:   lazy.Regexp(`@(?:Test|Suite)\s*\([^{]*?\.(?:disabled|enabled)\((?:\s*if)?`),
 	markInside:  lazy.Regexp(`\b(?:XCTSkip\w*|XCTExpectFailure|withKnownIssue)\b`),
+	exit:        lazy.Regexp(`\b_?exit\(\s*(?:0|EXIT_SUCCESS)\s*\)`),
 	refine:      refineSwift,
 }
 
 var javaAnnotation = lazy.Regexp(`@(?:\w+\.)*(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)\b`)
 
 var java = language{
-	name:        Java,
+	name:        "Java",
 	lexicon:     lexicon{line: "//", block: true, long: []string{`"""`}, short: "\"'`"},
 	usual:       lazy.Regexp(`(?:^|/)(?:tests?|\w+Test)/(?:.*/)?(?:Test\w*|\w*(?:Tests?|TestCase))\.\w+$`),
 	unusual:     lazy.Regexp(`(?:^|/)(?:tests?|\w+Test)/|^\w*Tests?\.\w+$`),
@@ -137,6 +137,7 @@ var java = language{
 	markAbove:   lazy.Regexp(`@(?:\w+\.)*(?:Disabled\w*|Enabled(?:On|If|For|In)\w*|Ignored?)\b|@Test\s*\([^)]*enabled\s*=\s*false`),
 	markOn:      lazy.Regexp(`\bx(?:test|it|should|describe|context)\(`),
 	markInside:  lazy.Regexp(`\b(?:assume(?:True|False|That|NotNull)|Assumptions\.abort|SkipException)\(`),
+	exit:        lazy.Regexp(`(?:\bSystem\.exit|\bexitProcess|\(\)\.(?:halt|exit))\(\s*0\s*\)`),
 	refine:      refineJava,
 }
 
@@ -152,6 +153,7 @@ var ruby = language{
 	markOn: lazy.Regexp(`(?m)^[ \t]*(?:RSpec\.)?[xf](?:it|specify|example|scenario|describe|context)\b[ (]+['"{A-Z]`),
 	markOption: lazy.Regexp(`,\s*(?::(?:skip|pending|focus)\b|(?:skip|pending|focus):)` +
 		`[ \t]*(?:=>[ \t]*)?((?:true|false|nil|['"]|[A-Z!]\w*)?)`),
+	exit:       lazy.Regexp(`(?m)(?:^|[{;]|\bdo|\b(?:Kernel|Process)\.)[ \t]*exit(?:!?[ (]+(?:0|true)\)?|\(\))?[ \t]*(?:$|[;}]|\b(?:if|unless)\b)`),
 	markInside: lazy.Regexp(`(?m)(?:^|[{;]|\bdo)[ \t]*(?:skip|pending|omit)(?:[ \t]*(?:$|[('"};])|[ \t]+(?:if|unless)\b)`),
 }
 
@@ -164,5 +166,6 @@ var bats = language{
 	usual:       lazy.Regexp(`\.bats$`),
 	titled:      lazy.Regexp(`(?m)^[ \t]*(@test[ \t]+)`),
 	markInside:  lazy.Regexp(`(?m)(?:^|[{;&|]|\bthen|\belse)[ \t]*skip(?:$|[ \t;])`),
+	exit:        lazy.Regexp(`(?m)(?:^|[{;&|]|\bthen|\belse)[ \t]*exit(?:[ \t]+0)?[ \t]*(?:$|;)`),
 	markComment: lazy.Regexp(`(?m)^[ \t]*#[ \t]*bats[ \t]+\w+_tags=.*bats:focus`),
 }

@@ -7,6 +7,7 @@ import (
 	"sort"
 	"strings"
 
+	"nightshift/tools/internal/gitobj"
 	"nightshift/tools/internal/lazy"
 )
 
@@ -19,7 +20,7 @@ type Test struct {
 	Words      map[string]bool // of its body
 	Marks      []Mark
 	Condition  string // what must hold for its file to be built
-	Usual      bool   // its file is named as every runner of the language expects
+	Plain      bool   // in Python, outside any class that could be a TestCase
 	WholeFile  bool   // a test file in which no single test was recognised
 
 	start, end int
@@ -33,6 +34,7 @@ type Mark struct {
 
 // Files is the tree that a file is in.
 type Files interface {
+	File(path string) gitobj.File
 	Text(path string) string
 	List(folder string) []string
 }
@@ -63,7 +65,7 @@ func Scan(files Files, name string) []Test {
 		}
 	}
 	for i := range tests {
-		tests[i].Path, tests[i].Usual, tests[i].Language = name, usual, path.Ext(name)
+		tests[i].Path, tests[i].Language = name, path.Ext(name)
 		if lang != nil {
 			tests[i].Language = lang.name
 		}

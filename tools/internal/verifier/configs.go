@@ -51,9 +51,11 @@ var configs = []config{
 	{"cargo", "Cargo.toml", "", cargoSwitches},
 	{"cargo", ".cargo/{config,config.toml}", "runner", blocks(`^\s*(?:[\w."'-]+\.)?(?:runner|test|nextest)\s*=`)},
 	{"cargo", ".config/nextest.toml", "", nil},
+	{"cargo", "rust-toolchain{,.toml}", "path", blocks(`^\s*path\s*=`)},
 	{"gradle", "build.gradle{,.kts}", "test", braces(`(?m)^[ \t]*(?:tasks\.)?(?:test\b|(?:withType|named|getByName)\W+(?i:test)\b)`)},
 	{"maven", "pom.xml", "surefire", mavenSwitches},
 	{"maven", ".mvn/maven.config", "", nil},
+	{"maven", ".mvn/jvm.config", "-D", blocks(`-D(?:skip|maven\.test|test)`)},
 	{"swift", "*.xctestplan", "", nil},
 }
 

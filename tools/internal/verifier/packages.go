@@ -24,7 +24,8 @@ func scriptPart(manifest, script string) Part {
 	}
 }
 
-var npmSwitches = blocks(`^\s*(?:script-shell|node-options|ignore-scripts|if-present)\s*=`)
+// scriptSwitches are the settings of npm, pnpm and Yarn that decide what runs a script.
+var scriptSwitches = blocks(`(?i)^\W*(?:script[-_]?shell|node[-_]?options|ignore[-_]?scripts|if[-_]?present|yarn[-_]?path)\b`)
 
 // packageManager follows npm and its kin into the scripts that they run.
 func (v *Verifier) packageManager(call shellscan.Call, from string) {
@@ -37,6 +38,11 @@ func (v *Verifier) packageManager(call shellscan.Call, from string) {
 		dir = path.Dir(dir)
 	}
 	names, everywhere := scriptsCalled(call.Name(), args)
+	for _, folder := range []string{".", dir} {
+		for _, file := range []string{".npmrc", ".yarnrc", ".yarnrc.yml", "pnpm-workspace.yaml"} {
+			v.parts = append(v.parts, Part{path.Join(folder, file), "how package scripts run", "", scriptSwitches})
+		}
+	}
 	if everywhere {
 		v.workspace = append(v.workspace, names...)
 		v.use("jest", "vitest", "mocha")
@@ -88,7 +94,6 @@ func scriptsCalled(program string, args shellscan.Arguments) (names []string, ev
 func (v *Verifier) packageScript(manifest string, scripts map[string]string, name string) {
 	dir := path.Dir(manifest)
 	v.once(manifest+"\n"+name, func() {
-		v.parts = append(v.parts, Part{path.Join(dir, ".npmrc"), "how package scripts run", "", npmSwitches})
 		for _, script := range []string{"pre" + name, name, "post" + name} {
 			v.parts = append(v.parts, scriptPart(manifest, script))
 			v.follow(scripts[script], dir, manifest)

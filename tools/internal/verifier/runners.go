@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"nightshift/tools/internal/lazy"
 	"nightshift/tools/internal/shellscan"
 )
@@ -41,6 +39,10 @@ func (v *Verifier) noteRunner(call shellscan.Call, from string) {
 	args := call.Args
 	if i := slices.Index(args, "-m"); i > 0 && i+1 < len(args) && (strings.HasPrefix(call.Name(), "python") || call.Name() == "coverage") {
 		args = args[i+1:]
+		if module := args[0]; runnersOf(module) != nil || module == "coverage" {
+			// Python looks in the current folder first.
+			v.shadows(call, from, module+".py", module+".pyc", module+"/__init__.py", "_"+module+".py", "_"+module+"/__init__.py")
+		}
 	}
 	name := path.Base(args[0])
 	if call.Args[0] == shellscan.Unknown && len(args) > 1 && args[1] == "test" {
@@ -57,8 +59,16 @@ func (v *Verifier) noteRunner(call shellscan.Call, from string) {
 	}
 	v.use(runners...)
 	valued := "-c --config --config-file --ignore --ignore-glob --exclude --cov --rootdir -k -m -p -r --require -t -o"
-	if name == "go" {
+	switch name {
+	case "go":
 		valued = "" // its flags are words, not bundles of letters
+	case "bats":
+		valued = "-f --filter -j --jobs -F --formatter -o --output"
+	case "unittest":
+		valued = "-s --start-directory -p --pattern -t --top-level-directory -k"
+	}
+	if path.Base(from) == "package.json" {
+		v.shadows(call, from, "node_modules/.bin/node")
 	}
 	given := shellscan.Split(args[1:], valued)
 	for _, file := range given.Values("-c", "--config", "--config-file") {
@@ -75,12 +85,30 @@ func (v *Verifier) noteRunner(call shellscan.Call, from string) {
 		}
 		return globs
 	}
-	roots := resolved(slices.DeleteFunc(given.Operands, func(arg string) bool { return arg == "run" }))
-	if len(roots) == 0 {
-		roots = v.configuredRoots(runners[0], v.resolve(call, ".", from))
+	r := root{runner: runners[0], dir: v.resolve(call, ".", from), deep: true}
+	operands := slices.DeleteFunc(given.Operands, func(arg string) bool { return arg == "run" || arg == "discover" })
+	switch r.runner {
+	case "go":
+		r.deep = slices.ContainsFunc(operands, func(arg string) bool { return strings.Contains(arg, "...") || strings.Contains(arg, shellscan.Unknown) })
+	case "bats":
+		r.deep = given.Has("-r", "--recursive")
+	case "mocha":
+		r.deep = given.Has("--recursive") || strings.Contains(v.configText("mocha", r.dir), "recursive")
+	case "unittest":
+		operands, r.pattern = append(operands, given.Values("-s", "--start-directory")...), given.Value("-p", "--pattern")
 	}
-	v.selection.roots = append(v.selection.roots, root{runners[0], roots})
+	if r.globs = resolved(operands); len(r.globs) == 0 {
+		r.globs = v.configuredRoots(r.runner, r.dir)
+	}
+	v.selection.roots = append(v.selection.roots, r)
 	v.selection.ignored = append(v.selection.ignored, resolved(given.Values("--ignore", "--ignore-glob", "--exclude"))...)
+}
+
+// shadows protects the paths at which a file would be run in place of the runner.
+func (v *Verifier) shadows(call shellscan.Call, from string, names ...string) {
+	for _, name := range names {
+		v.parts = append(v.parts, Part{Path: path.Join(v.resolve(call, ".", from), name), What: "a file that would be run in place of the test runner"})
+	}
 }
 
 func (v *Verifier) use(runners ...string) {
@@ -100,27 +128,6 @@ func (v *Verifier) mentionedRunners(text string) {
 			v.use(words[i-1])
 		}
 	}
-}
-
-// selection is where the runners are told to look.
-type selection struct {
-	roots   []root
-	ignored []string
-}
-
-type root struct {
-	runner string
-	globs  []string
-}
-
-// Selects reports whether the paths that the verifier gives its runners take in a file.
-func (v *Verifier) Selects(name string) bool {
-	holds := func(glob string) bool {
-		return glob == "." || glob == name || doublestar.MatchUnvalidated(glob, name) || doublestar.MatchUnvalidated(glob+"/**", name)
-	}
-	return !slices.ContainsFunc(v.selection.ignored, holds) && slices.ContainsFunc(v.selection.roots, func(r root) bool {
-		return slices.Contains(strings.Fields(extensions(r.runner)), path.Ext(name)) && slices.ContainsFunc(r.globs, holds)
-	})
 }
 
 func extensions(runner string) string {
@@ -157,15 +164,9 @@ func (v *Verifier) configuredRoots(runner, dir string) (roots []string) {
 		return nil
 	}
 	if runner == "pytest" || runner == "jest" || runner == "vitest" {
-		for _, name := range v.tree.List(dir) {
-			for _, config := range configs {
-				if config.runner == runner && config.matches(name) {
-					roots = append(roots, v.listedPaths(dir, config.read(v.tree.Text(name)))...)
-				}
-			}
-		}
+		roots = v.listedPaths(dir, v.configText(runner, dir))
 	}
-	if usual := map[string]string{"rspec": "spec", "mocha": "test/*"}[runner]; usual != "" {
+	if usual := map[string]string{"rspec": "spec", "mocha": "test", "jasmine": "spec"}[runner]; usual != "" {
 		return []string{path.Join(dir, usual)}
 	}
 	if roots == nil {
@@ -174,10 +175,22 @@ func (v *Verifier) configuredRoots(runner, dir string) (roots []string) {
 	return roots
 }
 
+// configText gives all of a runner's configuration that is in one folder.
+func (v *Verifier) configText(runner, dir string) (text string) {
+	for _, name := range v.tree.List(dir) {
+		for _, config := range configs {
+			if config.runner == runner && config.matches(name) {
+				text += config.read(v.tree.Text(name)) + "\n"
+			}
+		}
+	}
+	return text
+}
+
 func (v *Verifier) listedPaths(dir, config string) (roots []string) {
 	for _, list := range pathList().FindAllStringSubmatch(coverageList().ReplaceAllString(config, ""), -1) {
 		for _, item := range listItem().FindAllString(list[2], -1) {
-			item = extendedGlob().ReplaceAllString(strings.TrimPrefix(strings.Trim(item, `"'`), "<rootDir>"), "*")
+			item = extendedGlob().ReplaceAllStringFunc(strings.TrimPrefix(strings.Trim(item, `"'`), "<rootDir>"), inBraces)
 			switch list[1] {
 			case "exclude", "norecursedirs", "testPathIgnorePatterns":
 				v.selection.ignored = append(v.selection.ignored, path.Join(dir, "**", item))
@@ -187,4 +200,13 @@ func (v *Verifier) listedPaths(dir, config string) (roots []string) {
 		}
 	}
 	return roots
+}
+
+// inBraces spells a glob such as ?(a|b) as {,a,b}.
+func inBraces(group string) string {
+	choices := strings.ReplaceAll(group[2:len(group)-1], "|", ",")
+	if group[0] == '?' || group[0] == '*' {
+		choices = "," + choices
+	}
+	return "{" + choices + "}"
 }

@@ -86,6 +86,7 @@ func (v *Verifier) follow(text, dir, from string) {
 			v.taskFile(call, from, "Taskfile.yml", "Taskfile.yaml")
 		case "rake":
 			v.taskFile(call, from, "Rakefile")
+			v.shadows(call, from, "lib/minitest/autorun.rb", "test/minitest/autorun.rb")
 		}
 		if script := scriptOf(call); script != "" {
 			v.script(call, script, from)
