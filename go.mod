@@ -24,6 +24,7 @@ require (
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.50.0
 	golang.org/x/text v0.44.0
+	gonum.org/v1/gonum v0.18.0
 	howett.net/plist v1.0.1
 	mvdan.cc/sh/v3 v3.15.0
 )

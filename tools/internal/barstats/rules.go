@@ -56,6 +56,19 @@ func (r Rules) Check() error {
 	return nil
 }
 
+// LevelFlags adds --pass-level and --fail-level.
+func LevelFlags(flags *cli.Flags, setPass, setFail func(float64)) {
+	add := func(name, does string, otherwise float64, set func(float64)) {
+		flags.Func(name, "the `LEVEL` of the interval that "+does+" (default "+Percent(otherwise)+")", func(text string) error {
+			level, err := ParseLevel(text)
+			set(level)
+			return err
+		})
+	}
+	add("pass-level", "passes", Defaults.PassLevel, setPass)
+	add("fail-level", "fails", Defaults.FailLevel, setFail)
+}
+
 // ParseLevel reads 0.7, 70 or 70%.
 func ParseLevel(text string) (float64, error) {
 	digits, percent := strings.CutSuffix(text, "%")

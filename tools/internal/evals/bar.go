@@ -46,6 +46,7 @@ type Spec struct {
 	Baseline, Candidate Arm
 	Suites              []string
 	Label               string // tells a second Experiment from a first that is otherwise the same
+	TrialsPerArm int // if not 0, in place of each suite's own, and part of the id
 	Repository          string // the checkout that has the commits
 	Release             bool
 
@@ -59,15 +60,8 @@ type Spec struct {
 
 // RuleFlags adds the flags that set the Bar.
 func (s *Spec) RuleFlags(flags *cli.Flags) {
-	level := func(into **float64) func(string) error {
-		return func(text string) error {
-			value, err := barstats.ParseLevel(text)
-			*into = &value
-			return err
-		}
-	}
-	flags.Func("pass-level", "the `LEVEL` of the interval that passes (default 70%)", level(&s.PassLevel))
-	flags.Func("fail-level", "the `LEVEL` of the interval that fails (default 95%)", level(&s.FailLevel))
+	barstats.LevelFlags(flags, func(level float64) { s.PassLevel = &level }, func(level float64) { s.FailLevel = &level })
+	flags.IntVar(&s.TrialsPerArm, "trials", 0, "run `N` Trials per Arm, whatever each suite says; a reading of Difficulty needs 3")
 	flags.Func("min-discriminating-tasks", "a suite with fewer than `N` only advises (default 20)", func(text string) error {
 		n, err := strconv.Atoi(text)
 		s.MinTasks = &n
@@ -78,7 +72,7 @@ func (s *Spec) RuleFlags(flags *cli.Flags) {
 // ID names the Experiment.
 func (s Spec) ID() string {
 	suites := slices.Compact(slices.Sorted(slices.Values(s.Suites)))
-	text, _ := json.Marshal([]any{s.Baseline.Commit, s.Baseline.Setup, s.Candidate.Commit, s.Candidate.Setup, suites, s.Label})
+	text, _ := json.Marshal([]any{s.Baseline.Commit, s.Baseline.Setup, s.Candidate.Commit, s.Candidate.Setup, suites, s.Label, s.TrialsPerArm})
 	return fmt.Sprintf("%.6x", sha256.Sum256(text))
 }
 
@@ -122,7 +116,7 @@ func (r *Repo) barFor(spec Spec, earlier Bar) (Bar, error) {
 	maps.Copy(bar.Terms, spec.Terms)
 	suites, err := r.Suites(spec.Suites...)
 	for _, suite := range suites {
-		fixed := BarSuite{suite.Name, suite.TrialsPerArm, []BarTask{}}
+		fixed := BarSuite{suite.Name, cmp.Or(spec.TrialsPerArm, suite.TrialsPerArm), []BarTask{}}
 		for _, t := range suite.Tasks {
 			if t.State == Approved {
 				fixed.Tasks = append(fixed.Tasks, BarTask{t.Name, t.Difficulty.Discriminating(), t.Difficulty, t.digest()})

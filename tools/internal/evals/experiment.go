@@ -67,6 +67,9 @@ func (r *Repo) Plan(spec Spec) (*Experiment, error) {
 	if len(spec.Suites) == 0 {
 		return nil, cli.Errorf(cli.BadInput, "an Experiment needs a suite").Hint("name one with --suite; `nightshift evals` lists them")
 	}
+	if spec.TrialsPerArm < 0 || spec.TrialsPerArm > maxTrialsPerArm {
+		return nil, cli.Errorf(cli.BadInput, "there cannot be %d Trials per Arm", spec.TrialsPerArm).Hint("give 1 to %d", maxTrialsPerArm)
+	}
 	e := &Experiment{
 		Format: Format, ID: spec.ID(), Label: spec.Label, Created: now(), Repository: spec.Repository, Release: spec.Release,
 		Baseline: spec.Baseline, Candidate: spec.Candidate, Bar: Bar{Rules: barstats.Defaults}, repo: r,

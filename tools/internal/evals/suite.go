@@ -9,13 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"nightshift/tools/internal/barstats"
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/spelling"
 	"nightshift/tools/internal/textfile"
 	"nightshift/tools/internal/tomlfile"
 )
 
-const maxTrialsPerArm = 25
+const maxTrialsPerArm = barstats.MaxTrialsPerArm
 
 // Names have no dot, which separates the parts of a Trial's id.
 var validName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
