@@ -46,7 +46,7 @@ type Spec struct {
 	Baseline, Candidate Arm
 	Suites              []string
 	Label               string // tells a second Experiment from a first that is otherwise the same
-	TrialsPerArm int // if not 0, in place of each suite's own, and part of the id
+	TrialsPerArm        int    // if not 0, in place of each suite's own, and part of the id
 	Repository          string // the checkout that has the commits
 	Release             bool
 

@@ -16,6 +16,7 @@
 //	repo, _ := evals.Open()
 //	e, _ := repo.Plan(spec)          // new or saved; refuses a changed Bar; writes nothing
 //	e.MissingInputs()                // before any build
+//	e.Power()                        // to show before asking
 //	e.Start(stateDir)                // saves the Bar, and voids the attempts that a kill cut off
 //
 //	e, _ = repo.Load(id)             // in each worker
@@ -29,7 +30,10 @@
 //	}
 //	e.Pause(why)                     // if it stops early
 //	e.Tidy()                         // when it ends
+//	e.View().Text()                  // the results
 //
 // Each call that changes an Experiment locks the repository, reads the Experiment again and commits, so
 // workers need no lock of their own. Pointers taken from it before such a call are stale afterwards.
+//
+// To read, there are Repo's Summaries, View, Evidence and Catalogue; each gives what a --json prints.
 package evals

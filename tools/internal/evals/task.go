@@ -53,10 +53,10 @@ type Task struct {
 
 // Context is what a production prompt says of where the work comes from. Each part may be empty.
 type Context struct {
-	IssueURL string `json:"issue_url"`
-	PullURL  string `json:"pr_url"`
-	Base     string `json:"base"`
-	Branch   string `json:"branch"`
+	IssueURL string `json:"issue_url" toml:"issue_url,omitempty"`
+	PullURL  string `json:"pr_url" toml:"pr_url,omitempty"`
+	Base     string `json:"base" toml:"base,omitempty"`
+	Branch   string `json:"branch" toml:"branch,omitempty"`
 }
 
 // Difficulty is how often a task was passed in an A/A Experiment: high means easy.

@@ -10,7 +10,7 @@ import (
 
 // Tidy removes every attempt's repository once grading and rechecks are over, and otherwise does nothing.
 func (e *Experiment) Tidy() error {
-	if !e.Finished() {
+	if !e.settled() {
 		return nil
 	}
 	dir := e.RepositoryDir("")

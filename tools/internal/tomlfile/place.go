@@ -94,6 +94,7 @@ func lineOf(text string, path []string) int {
 }
 
 // With gives a valid document with table.key set to a string, number or bool, and all else as it was.
+// With no table, the key is at the top.
 func With(text, table, key string, value any) (string, error) {
 	encoded, err := toml.Marshal(map[string]any{key: value})
 	if err != nil {
@@ -105,6 +106,12 @@ func With(text, table, key string, value any) (string, error) {
 	}
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += newline
+	}
+	if table == "" {
+		if at, shared := nearest(text, []string{key}); shared == 1 {
+			return text[:at.end] + strings.TrimPrefix(pair, key) + text[at.valueEnd:], nil
+		}
+		return pair + newline + text, nil
 	}
 	at, shared := nearest(text, []string{table, key})
 	nextLine := at.end + strings.IndexByte(text[at.end:], '\n') + 1
