@@ -122,7 +122,7 @@ func (a *agent) run() (trace.Trace, error) {
 	t := a.unstarted(trace.Missing)
 	if !errors.Is(cut, errNoStart) {
 		t = reader.Finish(exit)
-		addRollout(&t)
+		a.addRollout(&t)
 	}
 	t.Outcome, t.Detail = a.settle(t, cut)
 	return t, cmp.Or(stopOf(cut), a.explain(t))
@@ -151,11 +151,11 @@ func (a *agent) command() (cmd *exec.Cmd, err error) {
 	case trace.Claude:
 		var args []string
 		args, err = a.claudeArgs(env)
-		cmd = exec.Command(a.name, args...)
+		cmd = a.process(append([]string{a.name}, args...)...)
 	case trace.Codex:
-		cmd = exec.Command(a.name, a.codexArgs()...)
+		cmd = a.process(append([]string{a.name}, a.codexArgs()...)...)
 	default:
-		cmd = exec.Command("sh", "-c", a.agentCmd)
+		cmd = a.process("sh", "-c", a.agentCmd)
 	}
 	cmd.Dir, cmd.Env = a.dir, env.list()
 	return cmd, err

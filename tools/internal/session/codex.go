@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"nightshift/tools/internal/sandbox"
 	"nightshift/tools/internal/trace"
 )
 
@@ -34,11 +35,11 @@ func codexHome() string {
 }
 
 // latestRollout reads the last written of the past week's rollout files whose thread matches a pattern.
-func latestRollout(thread string) trace.Rollout {
+func latestRollout(home, thread string) trace.Rollout {
 	var latest string
 	var written time.Time
 	for age := range 8 {
-		day := filepath.Join(codexHome(), "sessions", time.Now().AddDate(0, 0, -age).Format("2006/01/02"))
+		day := filepath.Join(home, "sessions", time.Now().AddDate(0, 0, -age).Format("2006/01/02"))
 		entries, _ := os.ReadDir(day)
 		for _, entry := range entries {
 			if matches, _ := filepath.Match("rollout-*-"+thread+".jsonl", entry.Name()); !matches {
@@ -58,11 +59,15 @@ func latestRollout(thread string) trace.Rollout {
 }
 
 // addRollout fills in what Codex leaves out of its stream.
-func addRollout(t *trace.Trace) {
+func (a *agent) addRollout(t *trace.Trace) {
 	if t.Thread == "" {
 		return
 	}
-	rollout := latestRollout(t.Thread)
+	home := codexHome()
+	if a.box != "" {
+		home = sandbox.Box(a.box).CodexHome()
+	}
+	rollout := latestRollout(home, t.Thread)
 	t.HarnessVersion, t.Model, t.Weekly = rollout.Version, rollout.Model, rollout.Weekly
 	t.Tokens = t.Tokens.Or(rollout.Tokens)
 	t.AllTo(rollout.Model)

@@ -39,7 +39,7 @@ func Ready(args []string) error {
 
 	seen := h.recall()
 	if h.name == trace.Codex { // which also knows what was used by day
-		seen.Weekly = cmp.Or(latestRollout("*").Weekly, seen.Weekly)
+		seen.Weekly = cmp.Or(latestRollout(codexHome(), "*").Weekly, seen.Weekly)
 	}
 	if err := h.waitOut(seen.LimitedUntil); err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/trace"
@@ -40,7 +39,7 @@ func Run(args []string) error {
 		return err
 	}
 
-	cmd := exec.Command("sh", "-c", *text)
+	cmd := j.process("sh", "-c", *text)
 	cmd.Dir, cmd.Stdin = j.dir, input
 	lifetime := untilKilled
 	if j.role != "notify" {

@@ -30,8 +30,12 @@ type Config struct {
 		Port          int
 		OtherAccounts string // "none", "readable", or names with commas between
 	}
-	State struct{ Readable bool }
-	Evals struct{ Repository string }
+	State   struct{ Readable bool }
+	Evals   struct{ Repository string }
+	Sandbox struct {
+		MemoryHighMB, MemoryMaxMB, SwapMaxMB int
+		Read, Hosts, Variables               string // each with commas between
+	}
 }
 
 // The values of Pickup.Order.
@@ -56,6 +60,12 @@ func (c *Config) keys() []key {
 		text("console", "other_accounts", &c.Console.OtherAccounts, "none"),
 		flag("state", "readable", &c.State.Readable),
 		text("evals", "repository", &c.Evals.Repository, ""),
+		number("sandbox", "memory_high_mb", &c.Sandbox.MemoryHighMB, 1024, 16, 1<<30),
+		number("sandbox", "memory_max_mb", &c.Sandbox.MemoryMaxMB, 2048, 16, 1<<30),
+		number("sandbox", "swap_max_mb", &c.Sandbox.SwapMaxMB, 1024, 0, 1<<30),
+		text("sandbox", "read", &c.Sandbox.Read, ""),
+		text("sandbox", "hosts", &c.Sandbox.Hosts, ""),
+		text("sandbox", "variables", &c.Sandbox.Variables, ""),
 	}
 }
 
