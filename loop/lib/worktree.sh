@@ -6,7 +6,7 @@ work_says() {
 	local dir
 	IFS= read -r dir <"$1/.facts/worktree"
 	shift
-	GIT_COMMITTER_NAME=nightshift GIT_LFS_SKIP_SMUDGE=1 git --no-replace-objects -C "$dir" \
+	GIT_AUTHOR_NAME=nightshift GIT_COMMITTER_NAME=nightshift GIT_LFS_SKIP_SMUDGE=1 git --no-replace-objects -C "$dir" \
 		-c core.hooksPath=/dev/null -c core.fsmonitor=false "$@" 2>"$why"
 }
 

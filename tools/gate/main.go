@@ -127,9 +127,8 @@ func announce(judgement gate.Judgement, out string, asJSON bool) error {
 func restamp(args []string) error {
 	flags := cli.NewFlags(`gate restamp --dir WORKTREE --head SHA --keep REV [--keep REV]...
 
-Prints the head to use: its commits outside every --keep have nightshift as their committer, no
-signature, and messages that mention nobody, close nothing and do not skip CI. All but clean merges
-get a mark that outlasts a person's rebase or amend. No ref moves.`)
+Prints the head to use: its commits outside every --keep have nightshift as author and committer,
+no signature, and messages that mention nobody, close nothing and do not skip CI. No ref moves.`)
 	dir := flags.String("dir", ".", "the worktree")
 	head := flags.String("head", "HEAD", "the newest commit")
 	keep := flags.StringArray("keep", nil, "a revision whose history stays as it is")

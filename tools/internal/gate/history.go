@@ -41,7 +41,7 @@ func readHistory(repo *gitobj.Repo, base, head, pushed string) *history {
 }
 
 func (h *history) byPerson(commit gitobj.Commit) bool {
-	return !h.unpushed[commit.ID] && commit.Committer != Committer && !marked(commit)
+	return !h.unpushed[commit.ID] && !ours(commit)
 }
 
 func (h *history) treeOf(revision string) gitobj.Tree {

@@ -75,7 +75,7 @@ func (j *job) environment(commits bool) environ {
 		{"tag.forceSignAnnotated", "false"},
 	}...)
 	if commits {
-		env["GIT_COMMITTER_NAME"] = "nightshift"
+		env["GIT_AUTHOR_NAME"], env["GIT_COMMITTER_NAME"] = "nightshift", "nightshift"
 		for _, identity := range [][2]string{{"user.name", "nightshift"}, {"user.email", cmp.Or(env["EMAIL"], "nightshift@localhost")}} {
 			if known[identity[0]] == nil {
 				config = append(config, identity)
