@@ -1,11 +1,14 @@
 PREFIX ?= $(HOME)/.local
 GO ?= go
+DIST ?= dist
+PLATFORMS ?= darwin-amd64 darwin-arm64 linux-amd64 linux-arm64
 
 helpers = $(patsubst %/main.go,./%,$(wildcard tools/*/main.go))
 shell_files = $$(shfmt -f . | grep -v '^bin/')
+toolkit = VERSION loop quality scripts .claude
 libexec = $(DESTDIR)$(PREFIX)/libexec/nightshift
 
-.PHONY: build test lint demo bench install
+.PHONY: build test lint demo bench install dist
 
 build:
 	@mkdir -p bin
@@ -31,5 +34,8 @@ bench: build
 install: build
 	rm -rf "$(libexec)"
 	mkdir -p "$(libexec)" "$(DESTDIR)$(PREFIX)/bin"
-	cp -RP bin loop quality scripts .claude "$(libexec)/"
+	cp -RP bin $(toolkit) "$(libexec)/"
 	ln -sf ../libexec/nightshift/loop/nightshift "$(DESTDIR)$(PREFIX)/bin/nightshift"
+
+dist:
+	@GO="$(GO)" HELPERS="$(helpers)" FILES="$(toolkit) README.md CHANGELOG.md docs" scripts/dist "$(DIST)" $(PLATFORMS)

@@ -11,6 +11,7 @@ import (
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/command"
 	"nightshift/tools/internal/compose"
+	"nightshift/tools/internal/defuse"
 	"nightshift/tools/internal/git"
 	"nightshift/tools/internal/job"
 )
@@ -44,6 +45,11 @@ func main() {
 		cli.Operands("compose", "public", "copy standard input, made fit to publish", 0, 0, func([]string) error {
 			text, err := io.ReadAll(os.Stdin)
 			fmt.Print(compose.Public(string(text)))
+			return err
+		}),
+		cli.Operands("compose", "message", "the same, for a commit message that CI must not skip", 0, 0, func([]string) error {
+			text, err := io.ReadAll(os.Stdin)
+			fmt.Print(defuse.Message(compose.Public(string(text))))
 			return err
 		}),
 		cli.Operands("compose", "pull JOB LABEL", "write the pull request's body", 2, 2, func(args []string) error {

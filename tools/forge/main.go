@@ -35,6 +35,14 @@ func main() {
 		verb("ci-wait JOB [rerun]", "wait until CI is green on the job's head", 1, 2, withJob(waitForCI)),
 		verb("merge JOB", "merge the job's head", 1, 1, withJob(merge)),
 		verb("enqueue JOB", "have the merge queue merge it", 1, 1, withJob(enqueue)),
+
+		verb("fetch-tags", "make the private clone's tags agree with GitHub", 0, 0, withClone(fetchTags)),
+		verb("green-commit now|wait [AFTER]", "print the base's newest commit whose push CI passed", 1, 2, withClient(greenCommit)),
+		verb("release-notes TAG COMMIT [PREVIOUS]", "print GitHub's notes for a release of COMMIT", 2, 3, withClient(releaseNotes)),
+		verb("bump-open JOB", "open or update the pull request of a version bump", 1, 1, withJob(openBump)),
+		verb("bump-wait JOB [rerun]", "ci-wait, for a bump that need not follow its base", 1, 2, withJob(waitForBump)),
+		verb("release-state TAG COMMIT", "print published, running, failed, withdrawn or unstarted", 2, 2, withClient(releaseState)),
+		verb("release-wait TAG COMMIT [rerun]", "wait until the release workflow has published", 2, 3, withClient(waitForRelease)),
 	))
 }
 

@@ -21,7 +21,15 @@ type run struct {
 	commit, tested string // a pull request's checks belong to its head, but test a merge
 	conclusion     string // "" until it ends
 	created        time.Time
+	tag            bool // branch is a tag, and the workflow is Release
 	then           func(passed bool)
+}
+
+func (r *run) workflow() string {
+	if r.tag {
+		return "Release"
+	}
+	return "CI"
 }
 
 // check is a check run or a commit status, in GraphQL's spelling.
@@ -61,6 +69,9 @@ func (s *Server) addCheck(commit string, c *check) *check {
 // startCI runs the CI command in the background. Like the rest of the model it is called with the lock held.
 func (s *Server) startCI(r *run) {
 	set := s.settings
+	if r.tag {
+		set.ci, set.ciAs, set.ciNames = set.release, "checks", []string{"publish"}
+	}
 	if set.ciAs == "off" || r.commit == "" {
 		if r.then != nil {
 			s.background(0, func() { r.then(true) })
@@ -71,7 +82,7 @@ func (s *Server) startCI(r *run) {
 		checks, log := s.register(r, set)
 		folder := s.takeFolder()
 		env := append(slices.Clone(s.env), "CI=true", "GITHUB_EVENT_NAME="+r.event, "GITHUB_SHA="+r.tested,
-			"GITHUB_HEAD_REF="+r.branch, fmt.Sprint("GITHUB_RUN_ATTEMPT=", r.attempt))
+			"GITHUB_HEAD_REF="+r.branch, "GITHUB_REF_NAME="+r.branch, fmt.Sprint("GITHUB_RUN_ATTEMPT=", r.attempt))
 		s.background(0, func() {
 			s.mu.Unlock()
 			err := s.job(folder, r.tested, set.ci, env, log)

@@ -37,6 +37,8 @@ type model struct {
 	baseSeen  string              // the default branch's head when refs were last read
 	lastID    int
 
+	tagsSeen   map[string]string // commits, by tag
+	releases   []*release
 	advisories []*advisory
 	lastRemark int // counted apart, so that a script can foresee an id
 }

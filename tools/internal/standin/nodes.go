@@ -235,7 +235,7 @@ func suiteNode(r *run) node {
 		"__typename": "CheckSuite", "status": status, "conclusion": orNull(r.conclusion),
 		"workflowRun": node{
 			"__typename": "WorkflowRun", "databaseId": r.id, "event": r.event, "createdAt": stamp(r.created),
-			"workflow": node{"__typename": "Workflow", "name": "CI"},
+			"workflow": node{"__typename": "Workflow", "name": r.workflow()},
 		},
 	}
 }

@@ -31,7 +31,7 @@ func (s *Server) notice() error {
 			return err
 		}
 	}
-	return nil
+	return s.noticeTags()
 }
 
 func (s *Server) noticePull(it *item) error {

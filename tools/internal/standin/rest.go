@@ -81,6 +81,10 @@ var routes = []route{
 	{"GET collaborators/{user}/permission", 200, anyone, (*Server).getPermission},
 	{"POST statuses/{sha}", 201, writer, with((*Server).postStatus)},
 	{"POST check-runs", 201, writer, with((*Server).postCheckRun)},
+	{"POST releases", 201, writer, with((*Server).postRelease)},
+	{"GET releases/tags/{tag}", 200, anyone, (*Server).getRelease},
+	{"POST releases/generate-notes", 200, writer, with((*Server).generateNotes)},
+	{"GET actions/runs", 200, anyone, (*Server).listRuns},
 	{"GET actions/jobs/{id}/logs", 302, anyone, (*Server).getLog},
 	{"POST actions/runs/{id}/rerun-failed-jobs", 201, writer, func(s *Server, c *call) (any, error) { return node{}, s.rerun(c.id("id")) }},
 }

@@ -19,7 +19,7 @@ type settings struct {
 	methods, ciNames                          []string
 	deleteBranch, rulesets, private, archived bool
 	permissions                               map[string]string
-	ci, ciAs                                  string
+	ci, ciAs, release                         string
 	ciDelay, clock                            time.Duration
 }
 
@@ -66,6 +66,7 @@ func (s *settings) keys() *pflag.FlagSet {
 	keys.Var((*names)(&s.ciNames), "ci-names", "the checks that report it")
 	keys.StringVar(&s.ciAs, "ci-as", s.ciAs, "checks, statuses or off")
 	keys.DurationVar(&s.ciDelay, "ci-delay", s.ciDelay, "the wait before checks register")
+	keys.StringVar(&s.release, "release", s.release, "the command of release.yml, which a pushed tag v* runs")
 	keys.DurationVar(&s.clock, "clock", s.clock, "how far GitHub's clock is ahead")
 	return keys
 }
