@@ -24,9 +24,11 @@ release() {
 	*) head=$tagged && await_release ;;
 	esac || return
 	say "$tag is published: https://$repo/releases/tag/$tag"
-	merge_bump && return
-	say "the release stands, but its version bump is not merged: $(reason)"
-	say "merge ${url:-the tag $tag} into $BASE with a merge commit, or run this again"
+	if ! merge_bump; then
+		say "the release stands, but its version bump is not merged: $(reason)"
+		say "merge ${url:-the tag $tag} into $BASE with a merge commit, or run this again"
+	fi
+	: >"$why"
 }
 
 open_release() {
@@ -136,7 +138,7 @@ merge_bump() {
 	is_on_base "$head" && say "its version bump is on $BASE" && return
 	test -z "$pushed" || is_cut "$pushed" || halt 1 "the branch $branch holds more than the version bump" || return
 	test -n "$url" && test "$pushed" = "$head" || { summarise "$head" && open_bump; } || return
-	await_checks && lease take-turn "merge/$BASE" && forge fetch "$job" || return
+	await_checks && lease take-turn "merge/$BASE" && forge fetch "$job" && learn "$job" base "$(fact "$job" tip)" || return
 	if ! forge merge "$job" >>"$job/merge.log"; then
 		aside forge fetch "$job" && aside is_on_base "$head" || return
 	fi
