@@ -24,6 +24,7 @@ lint:
 	golangci-lint run
 	shellcheck --check-sourced $$(shfmt -f . | grep -v -e '^bin/' -e '^loop/lib/')
 	shfmt -d $(shell_files)
+	tsc -p console
 
 demo: build
 	@scripts/demo

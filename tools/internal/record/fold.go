@@ -158,8 +158,8 @@ func (j *Job) endSession(e *Event) Spend {
 	return spend
 }
 
-// firstEvent reads only the start of a record. It gives the zero Event if that is damaged.
-func firstEvent(dir string) (e Event) {
+// Opening reads only the start of a record. It gives the zero Event if that is damaged.
+func Opening(dir string) (e Event) {
 	file, err := os.Open(filepath.Join(dir, EventsFile))
 	if err != nil {
 		return e

@@ -39,7 +39,7 @@ func Family(state string, c *Command) []*Command {
 		if id <= c.ID {
 			continue
 		}
-		if parent := firstEvent(dir).Parent; slices.ContainsFunc(family, func(c *Command) bool { return c.ID == parent }) {
+		if parent := Opening(dir).Parent; slices.ContainsFunc(family, func(c *Command) bool { return c.ID == parent }) {
 			if child, err := Load(dir); err == nil {
 				family = append(family, child)
 			}
@@ -70,7 +70,7 @@ func newest(state string, ids []string, driver string, since *time.Time) iter.Se
 	return func(yield func(*Command, error) bool) {
 		for _, id := range slices.Backward(ids) {
 			dir := filepath.Join(state, CommandsDir, id)
-			first := firstEvent(dir)
+			first := Opening(dir)
 			if !first.Time.IsZero() && first.Time.Before(*since) {
 				return
 			}
