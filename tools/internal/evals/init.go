@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/git"
 )
 
 // Init makes the repository in dir, with the suites in the folder examples if that is given. It adds
@@ -23,7 +22,7 @@ func Init(dir, examples string) (repo *Repo, made bool, err error) {
 	}
 	repo = &Repo{dir}
 	if err = os.MkdirAll(dir, 0o700); err == nil {
-		_, err = git.Repo{Dir: dir, Env: []string{"GIT_DIR=" + repo.path(".git"), "GIT_WORK_TREE=" + dir}}.Run(context.Background(), "init", "-q")
+		_, err = repo.git().Run(context.Background(), "init", "-q")
 	}
 	if err == nil && examples != "" {
 		err = os.CopyFS(repo.path("suites"), os.DirFS(examples))

@@ -3,7 +3,6 @@ package evals
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -15,7 +14,6 @@ import (
 	"github.com/google/renameio/v2"
 
 	"nightshift/tools/internal/cli"
-	"nightshift/tools/internal/git"
 	"nightshift/tools/internal/textfile"
 	"nightshift/tools/internal/userconfig"
 )
@@ -92,30 +90,6 @@ func (r *Repo) locked(work func() error) error {
 	}
 	defer lock.Close()
 	return work()
-}
-
-// commit records those paths alone, and leaves whatever else a person has edited or staged.
-func (r *Repo) commit(message string, paths ...string) error {
-	ctx := context.Background() // a stop must not cut it off
-	repo := git.Repo{
-		Dir:    r.Dir,
-		Env:    []string{"GIT_DIR=" + r.path(".git"), "GIT_WORK_TREE=" + r.Dir, "GIT_LITERAL_PATHSPECS=1"},
-		Config: [][2]string{{"user.name", "nightshift"}, {"user.email", "nightshift@localhost"}, {"commit.gpgSign", "false"}},
-	}
-	run := func(args ...string) error {
-		_, err := repo.Run(ctx, append(append(args, "--"), paths...)...)
-		return err
-	}
-	err := run("add", "--force")
-	if err == nil {
-		if err = run("commit", "-q", "-m", message); err != nil && run("diff", "--cached", "--quiet") == nil {
-			return nil
-		}
-	}
-	if err != nil {
-		return cli.Errorf(cli.Unknown, "cannot commit in %s: %w", r.Dir, err).Hint("the files are saved; mend that, and run the command again")
-	}
-	return nil
 }
 
 // write replaces a file whole. Its draft is at the top, where no commit of ours takes it.

@@ -79,7 +79,7 @@ func (e *Experiment) Grade(key string, grader *Session, scores map[string]Score)
 			if !given || t.State() != Ran || len(scores) != len(entry.Trials) {
 				return "", cli.Errorf(cli.Refused, "cannot score %s: each of its Trials must have run, and get one Score, once", key)
 			}
-			if i := slices.IndexFunc(score.Checks, func(c Check) bool { return c.Status != 0 }); i >= 0 || t.Last().Outcome != trace.Finished {
+			if slices.ContainsFunc(score.Checks, func(c Check) bool { return c.Status != 0 }) || t.Last().Outcome != trace.Finished {
 				score.Passed = false
 			}
 			t.Score = &score

@@ -175,7 +175,9 @@ func (e *Experiment) read(entry *Entry) error {
 	if err := readJSON(path, &saved, &saved.Format); err != nil {
 		return err
 	}
-	same := func(a, b *Trial) bool { return a != nil && a.ID == b.ID && a.Arm == b.Arm }
+	same := func(a, b *Trial) bool {
+		return a != nil && a.ID == b.ID && a.Arm == b.Arm && (a.Score == nil || len(a.Attempts) > 0)
+	}
 	if !slices.EqualFunc(saved.Trials, entry.Trials, same) {
 		return damaged(path, errors.New("its Trials are not those of the Bar"))
 	}
