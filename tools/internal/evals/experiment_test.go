@@ -116,6 +116,14 @@ func TestTheArmsAndSuitesNameAnExperiment(t *testing.T) {
 	}
 }
 
+// If either moves, no Experiment that was saved before can resume.
+func TestIDsAndDigestsNeverMove(t *testing.T) {
+	w := newWorld(t, 1, 1, 0)
+	if e := w.start(evalstest.Spec("s")); evalstest.Spec("big", "small").ID() != "259dc4ba7a29" || e.Entries[0].Digest != "e9a06d9a6d71efdb26352d4d" {
+		t.Errorf("got %s and %s", evalstest.Spec("big", "small").ID(), e.Entries[0].Digest)
+	}
+}
+
 func TestTheBarIsFixedByTheFirstTrial(t *testing.T) {
 	edit := func(file, old, by string) func(world, *evals.Spec) {
 		return func(w world, _ *evals.Spec) { w.replace(file, old, by) }

@@ -106,6 +106,9 @@ func (t Task) digest() string {
 	}
 	_ = json.NewEncoder(sum).Encode(parts)
 	for i, top := range t.files() {
+		if target, err := filepath.EvalSymlinks(top); err == nil {
+			top = target
+		}
 		// What cannot be read is for Missing to report.
 		_ = filepath.WalkDir(top, func(path string, entry fs.DirEntry, _ error) error {
 			if entry == nil || entry.IsDir() {

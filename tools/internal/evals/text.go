@@ -82,6 +82,9 @@ func (v View) Text() string {
 	p := newPage()
 	p.line("Experiment %s: %s", v.ID, v.Tests)
 	p.line("Verdict: %s", v.Headline())
+	if v.Note != "" && v.State != Paused {
+		p.line("Note: %s", v.Note)
+	}
 	p.line("Bar: fail below 0 at %s; else pass above %v at %s; a suite decides with %d discriminating task(s)",
 		barstats.Percent(v.Bar.FailLevel), v.Bar.Margin, barstats.Percent(v.Bar.PassLevel), v.Bar.MinTasks)
 	for _, suite := range v.Suites {

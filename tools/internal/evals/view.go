@@ -36,7 +36,7 @@ type Summary struct {
 	Created     time.Time        `json:"created"`
 	Group       string           `json:"group"`
 	State       string           `json:"state"`
-	Note        string           `json:"note"`        // why it is paused or damaged
+	Note        string           `json:"note"`        // why it is paused or damaged, or a reason to doubt its Verdict
 	Command     string           `json:"command"`     // the id of the Command that runs it now
 	Verdict     string           `json:"verdict"`     // pass, fail, inconclusive, WaitingOnRechecks or Unfinished
 	Provisional barstats.Verdict `json:"provisional"` // by the Scores as they stand
@@ -206,6 +206,9 @@ func (e *Experiment) summary(report barstats.Report, pending []Pending) Summary 
 		AllAdvisory: !slices.ContainsFunc(report.Suites, func(s barstats.SuiteReport) bool { return !s.Advisory }), Progress: e.Progress(),
 	}
 	s.Progress.Rechecks = len(pending)
+	if e.Finished() && s.Progress.Scored > 0 && !slices.ContainsFunc(e.Trials(), func(t *Trial) bool { return t.State() == Passed }) {
+		s.Note = "no Trial passed in either Arm, so they tie; read a Score's reason before you trust that"
+	}
 	switch owner := e.owner(); {
 	case len(pending) > 0:
 		s.State, s.Verdict = WaitingOnRechecks, WaitingOnRechecks

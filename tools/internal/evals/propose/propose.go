@@ -2,10 +2,12 @@
 package propose
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"nightshift/tools/internal/cli"
@@ -92,18 +94,22 @@ func open(ctx context.Context, number int) (s source, err error) {
 	return s, err
 }
 
-// base finds the commit before the work. A rebase lands a run of commits, which ends at an earlier merge or squash.
+// base finds the commit before the work. A rebase lands a run of commits all at once; a merge or a squash, one.
 func (s source) base(ctx context.Context, named string) (string, error) {
-	const bare = "--no-commit-header"
-	log, err := s.checkout.Run(ctx, "rev-list", bare, "--first-parent", fmt.Sprint("-", max(1, s.pull.Commits.TotalCount)), "--format=%P\t%s", "--end-of-options", s.pull.MergeCommit.Oid, "--")
+	const atOnce = 60 // seconds
+	log, err := s.checkout.Run(ctx, "rev-list", "--no-commit-header", "--first-parent", fmt.Sprint("-", max(1, s.pull.Commits.TotalCount)),
+		"--format=%ct\t%P\t%s", "--end-of-options", s.pull.MergeCommit.Oid, "--")
 	if err != nil {
 		return "", cli.Errorf(cli.Refused, "this checkout lacks the merge of pull request %d", s.pull.Number).Hint("run `git fetch`")
 	}
-	base := ""
+	base, landed := "", 0
 	for line := range strings.SplitSeq(log, "\n") {
-		parents, subject, _ := strings.Cut(line, "\t")
+		seconds, rest, _ := strings.Cut(line, "\t")
+		parents, subject, _ := strings.Cut(rest, "\t")
+		committed, _ := strconv.Atoi(seconds)
+		landed = cmp.Or(landed, committed)
 		first, _, merge := strings.Cut(parents, " ")
-		ends := merge || squashed.MatchString(subject)
+		ends := merge || squashed.MatchString(subject) || landed-committed > atOnce
 		if base == "" || !ends && first != "" {
 			base = first
 		}
