@@ -1,5 +1,5 @@
 #!/bin/sh
-# usage: nightshift pickup [base BRANCH]
+# usage: nightshift pickup [base BRANCH] [--merge]
 #
 # Return to a pull request of ours that has new feedback, a conflict or the approval that it waited
 # for. If there is none, take the next issue that is labelled ready-for-agent. One issue a run.

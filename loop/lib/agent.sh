@@ -50,7 +50,7 @@ settle() {
 
 # generate JOB PURPOSE: one more generator session, if the job has one left for that purpose.
 generate() {
-	local job="$1" purpose="$2" round status
+	local job="$1" purpose="$2" round status before
 	round=$(lease round "$job" "$purpose") && learn "$job" round "$round" || return
 	if test "$round" = 0 && ! has_work "$job"; then
 		: >"$job/failure.md"
@@ -63,6 +63,7 @@ generate() {
 		gate policy --dir "$(fact "$job" worktree)" --base "$(fact "$job" base)" --brief "$job/brief.md" &&
 		compose generator "$job" "$run/prompt" &&
 		learn "$job" setback '' tampered '' || return
+	before=$(fact "$job" head)
 	run_agent "$job" generator writes "$purpose"
 	status=$?
 	if test "$status" != 0; then
@@ -72,7 +73,12 @@ generate() {
 		return "$status"
 	fi
 	collect "$job" && learn "$job" seen "$(fact "$job" heard)" || return
-	! knows "$job" issue || compose question "$job"
+	knows "$job" issue || return 0
+	# A comment that was answered with no change may have been an objection, so a person has the last word.
+	test "$purpose $before" != "feedback $(fact "$job" head)" || learn "$job" declined yes || return
+	# What is written on a Spec's own branch has had none of its Tickets' reviews.
+	test "$(fact "$job" type)" != spec || learn "$job" reviews "standards spec security" || return
+	compose question "$job"
 }
 
 # offer_branch JOB: put the worktree on the job's branch, ready for what the session must do.
@@ -119,5 +125,5 @@ collect() {
 			head=$(work "$job" commit-tree -p "$published" -m "$(fact "$job" subject)" "$head^{tree}") || return
 	fi
 	work "$job" checkout -q -f --detach "$head" && set_head "$job" "$head" &&
-		learn "$job" report "$(fact "$job" session).md" conflict '' owed '' withheld '' kept '' screened '' reviewed '' delivered ''
+		learn "$job" report "$(fact "$job" session).md" conflict '' owed '' withheld '' kept '' screened '' reviewed '' unmerged '' delivered ''
 }

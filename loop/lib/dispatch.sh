@@ -52,8 +52,8 @@ await_base_fix() {
 find_base_fix() {
 	lease take-turn "base-fix/$BASE" && fetch_settings || return
 	test "$base_commit" = "$1" || halt 4 "$BASE has moved on" || return
-	number=$(helper issue-state base-fix) || return
+	printf '%s is red at %.7s\n' "$BASE" "$1" >"$run/title"
+	number=$(helper issue-state base-fix "$(headline "$run/title")") || return
 	test -n "$number" && return
-	echo "$BASE is red" >"$run/title"
 	number=$(forge file-issue "$run/title" "$2" base-fix) && number=${number% *}
 }

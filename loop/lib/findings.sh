@@ -25,17 +25,31 @@ confirm() {
 	run_proof "$1" && survey record-proof "$1"
 }
 
-# run_proof JOB: on a clean checkout of the base. The fact `proved` is its exit status.
+# run_proof JOB: on a clean checkout of the base.
 run_proof() {
-	local job="$1" base result script
-	base=$(fact "$job" base) script=$(fact "$job" worktree)/nightshift-proof.sh
-	prepare_base "$job" && stage "$job" verifier "the proof of $(fact "$job" finding)" &&
+	prepare_base "$1" && prove "$1" "$(fact "$1" base)"
+}
+
+# fix_holds JOB: part of a fix's gate, so that a fix which mends nothing is never published.
+fix_holds() {
+	local job="$1"
+	test -s "$job/proof.sh" || return 0
+	move_to "$job" "$(fact "$job" head)" && prove "$job" "$(fact "$job" head)" || return
+	test "$(fact "$job" proved) $(tail -n 1 "$job/proof.log")" = "0 PROOF: SAFE" ||
+		fail "$job" "the proof does not pass" "$(helper check-parse excerpt "$job/proof.log")"
+}
+
+# prove JOB COMMIT: the fact `proved` is its exit status.
+prove() {
+	local job="$1" commit="$2" result script
+	script=$(fact "$job" worktree)/nightshift-proof.sh
+	stage "$job" verifier "the proof of $(fact "$job" finding)" &&
 		try rm -f "$script" "$job/proof.log" && try cp "$job/proof.sh" "$script" || return
-	result=$(run_command "$job" proof "$base" "$job/proof.log" 'sh nightshift-proof.sh')
+	result=$(run_command "$job" proof "$commit" "$job/proof.log" 'sh nightshift-proof.sh')
 	set -- $?
 	rm -f "$script"
 	test "$1" = 0 || return "$1"
-	learn "$job" proved "$result" && move_to "$job" "$base"
+	learn "$job" proved "$result" && move_to "$job" "$commit"
 }
 
 # fix JOB: afterwards the job stands on the base as the fix has left it.

@@ -2,7 +2,7 @@
 #
 # Facts: `conflict`, the base does not merge in; `owed`, the purpose of a session that is due
 # whatever the gate says; `tampered`, git's configuration was changed; `reviewed`, a commit that only
-# adds a clean merge of the base to one that passed; `screened`, the loop's own verdict on head.
+# adds clean merges of the base to `unmerged`, which passed; `screened`, the loop's own verdict on head.
 
 # pass_gate JOB: judge the work and have it repaired, until it passes or no repair is left.
 pass_gate() {
@@ -41,7 +41,7 @@ judge() {
 		return
 	}
 	test "$status" = 0 || return "$status"
-	untampered "$job" || return
+	! knows "$job" finding || fix_holds "$job" && untampered "$job" || return
 
 	test "$(fact "$job" reviewed)" = "$(fact "$job" head)" && return
 	review_work "$job" && untampered "$job"
@@ -102,7 +102,7 @@ catch_up() {
 				note "$job" "a person's push conflicts with unpushed work, which is kept at $merged in $clone" || return
 			merged=$pushed
 		fi
-		set_head "$job" "$merged" && learn "$job" follow '' safe '' owed '' conflict '' withheld '' kept '' screened '' || return
+		set_head "$job" "$merged" && learn "$job" follow '' unmerged '' safe '' owed '' conflict '' withheld '' kept '' screened '' || return
 	fi
 	# A merge queue tests the merged tree itself, and a push would take us out of it.
 	uses_queue && ! knows "$job" owed && ! knows "$job" behind && lease passed "$job" && return
@@ -128,7 +128,10 @@ $(sed 1d "$job/merge-tree")"
 	fi
 	test "$status" = 0 || return "$status"
 	! knows "$job" behind && work_says "$job" diff-tree -r --quiet "$head" "$merged" && return
-	lease passed "$job" && learn "$job" reviewed "$merged"
+	# What reviewers said of the work, and a person's approval of it, stand after a clean merge.
+	if lease passed "$job"; then
+		learn "$job" reviewed "$merged" && { knows "$job" unmerged || learn "$job" unmerged "$head"; } || return
+	fi
 	set_head "$job" "$merged" && learn "$job" behind '' screened '' && note "$job" "$BASE moved, and is merged in"
 }
 

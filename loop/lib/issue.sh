@@ -17,6 +17,7 @@ work_on_issue() {
 	open_job "$run/issue" && IFS= read -r job <"$run/job" || return
 	case $todo in
 	landed) record landed --job "$job" ;;
+	foreign) halt 1 "$(fact "$job" branch) is not nightshift's own branch" "rename it, or close its pull request and run \`nightshift ticket $(fact "$job" id)\` to go on from it" ;;
 	failed) halt 1 "$(fact "$job" name) is blocked" "the evidence is in $(fact "$job" url)" || setback "$job" blocked ;;
 	*) start_job "$job" && claim "$job" && "${1:-land_issue}" "$job" ;;
 	esac
@@ -88,8 +89,9 @@ tell_issue() {
 			forge label "$issue" needs-info && unlabel "$job" ready-for-agent &&
 			mark "$job" question --url "$(fact "$job" link)" -- "$(headline "$job/question.md")"
 		;;
-	[12]:*)
-		unlabel "$job" ready-for-agent && forge label "$issue" agent-failed || return
+	[12]:* | 3:stalled:)
+		# CI that never answers would otherwise hold up every later issue.
+		forge label "$issue" agent-failed && unlabel "$job" ready-for-agent || return
 		test "$(fact "$job" setback)" = blocked ||
 			{ compose notice "$job" failed "$job/reason.md" "$job/comment.md" && forge comment "$issue" "$job/comment.md"; }
 		;;

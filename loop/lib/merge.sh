@@ -7,9 +7,11 @@ watch_ci() {
 	stage "$job" ci && forge ci-wait "$job" ${rerun:+"$rerun"} >>"$job/merge.log"
 }
 
-# hear_people JOB: an issue's pull request is neither ready nor merged while a comment is unanswered.
+# hear_people JOB: an issue's pull request is neither ready nor merged while a comment is unanswered,
+# or once people no longer want the issue done.
 hear_people() {
-	! knows "$1" issue || forge comments "$1" listen
+	knows "$1" issue || return 0
+	helper issue-state wanted "$1" && forge comments "$1" listen
 }
 
 # may_merge JOB: otherwise it is ready for review.
@@ -20,7 +22,9 @@ may_merge() {
 			halt 4 "pull request #$(fact "$job" pr) is green and waits for a review" "approve $(fact "$job" url), and the next start merges it"
 		return
 	fi
-	knows "$job" merges && ! knows "$job" awaits && { ! knows "$job" doubted || knows "$job" approved; } && return
+	if knows "$job" merges && ! knows "$job" awaits; then
+		knows "$job" approved || { ! knows "$job" doubted && ! knows "$job" declined; } && return
+	fi
 	setback "$job" ready
 }
 

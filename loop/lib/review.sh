@@ -11,9 +11,11 @@ review_work() {
 	fi
 	if ! knows "$job" issue; then
 		! knows "$job" doubted || setback "$job" failed
-	elif test -s "$job/unaddressed.md" && lease round "$job" review >/dev/null; then
+	elif test -s "$job/unaddressed.md" && ! knows "$job" declined && lease round "$job" review >/dev/null; then
 		# An issue's findings get one Repair. What stands after it goes into the pull request, for a person to judge.
 		learn "$job" owed review && setback "$job" failed
+	elif knows "$job" discreet && knows "$job" doubted; then
+		setback "$job" failed
 	fi
 }
 

@@ -10,7 +10,6 @@ take_survey_flags() {
 		shift
 		case $argument in
 		"$flag") own=yes ;;
-		--merge) export SELF_MERGE=yes ;;
 		--again) again=yes ;;
 		*) set -- "$@" "$argument" ;;
 		esac

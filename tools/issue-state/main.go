@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"nightshift/tools/internal/backlog"
@@ -22,9 +21,10 @@ func main() {
 		verb("number ISSUE", "print the number of an issue of this repository, given that or its URL", 1, 1, number),
 		verb("next", "print the issues that a Pickup could take, best first; stop if there is none", 0, 0, next),
 		verb("idle [settling]", "stop if an issue is Ready, or if one soon will be", 0, 1, idle),
-		verb("describe JOB NUMBER [picked]", "describe an issue; print work, landed or failed", 2, 3, describe),
+		verb("describe JOB NUMBER [picked]", "describe an issue; print work, landed, failed or foreign", 2, 3, describe),
 		verb("tickets JOB [done]", "print how many of a Spec's Tickets may run at once, and those that can start; or fail unless all are done", 1, 2, tickets),
-		verb("base-fix", "print the open issue that is to mend the base, if any; fail if it has failed", 0, 0, baseFix),
+		verb("wanted JOB", "stop if people have closed or withdrawn the job's issue", 1, 1, wanted),
+		verb("base-fix TITLE", "print the open issue that is to mend the base, if any; fail if the one with this title has failed", 1, 1, baseFix),
 	))
 }
 
@@ -71,7 +71,7 @@ func next(ctx context.Context, b backlog.Backlog, _ []string) error {
 
 func idle(ctx context.Context, b backlog.Backlog, args []string) error {
 	survey, err := b.Survey(ctx)
-	if err == nil && (len(survey.Numbers) > 0 || survey.Settling && len(args) > 0) {
+	if err == nil && (survey.Ready || survey.Settling && len(args) > 0) {
 		return cli.Errorf(cli.Stop, "a Ready issue comes first")
 	}
 	return err
@@ -95,21 +95,28 @@ func tickets(ctx context.Context, b backlog.Backlog, args []string) error {
 		return err
 	case len(args) == 1:
 		printNumbers(append([]int{b.Config.Spec.Parallel}, numbers...))
-	case len(waiting) > 0:
-		return cli.Errorf(cli.Refused, "not all Tickets are done: %s", strings.Join(waiting, "; ")).Hint("see to them, and run the Spec again")
+	case waiting.Stuck:
+		return cli.Errorf(cli.Refused, "not all Tickets are done: %s", strings.Join(waiting.Reasons, "; ")).Hint("see to them, and run the Spec again")
+	case len(waiting.Reasons) > 0:
+		return cli.Errorf(cli.Stop, "the Spec waits: %s", strings.Join(waiting.Reasons, "; ")).Hint("if it is labelled ready-for-agent, a Pickup comes back to it")
 	}
 	return nil
 }
 
-func baseFix(ctx context.Context, b backlog.Backlog, _ []string) error {
+func wanted(ctx context.Context, b backlog.Backlog, args []string) error {
+	return b.Wanted(ctx, job.Dir(args[0]))
+}
+
+func baseFix(ctx context.Context, b backlog.Backlog, args []string) error {
 	open, err := b.GitHub.IssuesLabelled(ctx, []string{"OPEN"}, github.BaseFix)
-	at := slices.IndexFunc(open, func(i github.Issue) bool { return strings.HasPrefix(i.Title, command.Setting("BASE")+" is red") })
-	if err != nil || at < 0 {
-		return err
+	for _, issue := range open {
+		switch stopped := issue.Has(github.Failed) || issue.Has(github.NeedsInfo) || issue.Has(github.NeedsTriage); {
+		case stopped && issue.Title == args[0]:
+			return cli.Errorf(cli.Refused, "the fix for the base, #%d, needs a person", issue.Number).Hint("mend the base, or run `nightshift ticket %d`", issue.Number)
+		case !stopped && strings.HasPrefix(issue.Title, command.Setting("BASE")+" is red"):
+			fmt.Println(issue.Number)
+			return nil
+		}
 	}
-	if issue := open[at]; issue.Has(github.Failed) || issue.Has(github.NeedsInfo) || issue.Has(github.NeedsTriage) {
-		return cli.Errorf(cli.Refused, "the fix for the base, #%d, needs a person", issue.Number).Hint("mend the base, or run `nightshift ticket %d`", issue.Number)
-	}
-	fmt.Println(open[at].Number)
-	return nil
+	return err
 }

@@ -24,7 +24,7 @@ func main() {
 		verb("save JOB", "push the record and the job's branch together", 1, 1, func(c call) error { return c.Save(c.ctx, c.job()) }),
 		verb("passed JOB", "succeed if the job's head has passed the gate", 1, 1, func(c call) error { return answer(c.Passed(c.job())) }),
 		verb("refute JOB", "note that a review refuted the job's tree, and save", 1, 1, func(c call) error { return c.Refute(c.ctx, c.job()) }),
-		verb("refuted JOB", "succeed if one has, with this brief and these comments", 1, 1, func(c call) error { return answer(c.Refuted(c.job())) }),
+		verb("refuted JOB", "succeed if one has, with this brief", 1, 1, func(c call) error { return answer(c.Refuted(c.job())) }),
 		verb("pass JOB", "note that it has, and save", 1, 1, func(c call) error { return c.Pass(c.ctx, c.job()) }),
 		verb("fail JOB", "note that it has not, and save", 1, 1, func(c call) error { return c.Fail(c.ctx, c.job()) }),
 		verb("round JOB PURPOSE", "print the next round; fail if none is left for that purpose", 2, 2, round),

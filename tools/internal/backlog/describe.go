@@ -23,9 +23,10 @@ const deliveryRepairs = 5
 
 // What a run must do about an issue.
 const (
-	Work   = "work"
-	Landed = "landed" // only close it
-	Failed = "failed" // only say so: a run was killed just after it blocked the pull request
+	Work    = "work"
+	Landed  = "landed"  // only close it
+	Foreign = "foreign" // a person's work is on the branch
+	Failed  = "failed"  // only say so: a run was killed just after it blocked the pull request
 )
 
 // Number reads the number or the URL of an issue of this repository.
@@ -61,7 +62,7 @@ func (b Backlog) Describe(ctx context.Context, number int, picked bool, dir job.
 		return "", err
 	}
 	var pull github.Pull
-	if pulls := slices.DeleteFunc(found[branch], func(p github.Pull) bool { return p.BaseRefName != base() }); len(pulls) > 0 {
+	if pulls := slices.DeleteFunc(found[branch], func(p github.Pull) bool { return p.BaseRefName != base() || p.State != "OPEN" && !isOurs(p) }); len(pulls) > 0 {
 		pull = pulls[max(0, slices.IndexFunc(pulls, func(p github.Pull) bool { return p.State == "OPEN" }))]
 	}
 	if err := b.admit(ctx, issue, pull, picked); err != nil {
@@ -75,7 +76,32 @@ func (b Backlog) Describe(ctx context.Context, number int, picked bool, dir job.
 	if err != nil {
 		return "", err
 	}
-	return todo, errors.Join(dir.Learn(facts), os.WriteFile(dir.Path("brief.md"), []byte(brief), 0o600))
+	return todo, errors.Join(dir.Learn(facts), os.WriteFile(dir.Path("failure.md"), []byte(answered), 0o600), os.WriteFile(dir.Path("brief.md"), []byte(brief), 0o600))
+}
+
+// answered is what the session after a question is told. Any other failure takes its place.
+const answered = "the last session stopped to ask a question\n\nThe answer, if there is one, is in the comments. Finish the work.\n"
+
+func isOurs(p github.Pull) bool {
+	_, marked := resume.ReadMarker(p.Body)
+	return marked || p.Has(github.Land) || p.Has(github.Blocked)
+}
+
+// Wanted is a Stop if, since the job was described, people have closed its issue or taken it back.
+func (b Backlog) Wanted(ctx context.Context, j job.Dir) error {
+	issue, err := b.GitHub.Issue(ctx, j.Number("issue"))
+	why := "is labelled " + firstLabel(issue, unready)
+	switch {
+	case err != nil:
+		return err
+	case issue.State != "OPEN":
+		why = "was closed"
+	case strings.Contains(j.Fact("labels"), ","+github.Ready+",") && !issue.Has(github.Ready):
+		why = "is no longer labelled " + github.Ready
+	case !slices.ContainsFunc(unready, func(l string) bool { return issue.Has(l) && !strings.Contains(j.Fact("labels"), ","+l+",") }):
+		return nil
+	}
+	return cli.Errorf(cli.Stop, "%s %s", j.Fact("name"), why).Hint("%s stays open, and is not merged", j.Fact("url"))
 }
 
 func (b Backlog) admit(ctx context.Context, issue github.Issue, pull github.Pull, picked bool) error {
@@ -102,6 +128,9 @@ func (b Backlog) admit(ctx context.Context, issue github.Issue, pull github.Pull
 
 // recall says why an issue's open pull request does not call for a return, or "".
 func (b Backlog) recall(ctx context.Context, issue github.Issue, pull github.Pull) (string, error) {
+	if began, _, renamed := timeline(issue, github.InProgress); issue.LastEditedAt.After(began.CreatedAt) || renamed.After(began.CreatedAt) {
+		return "was edited after its last run began", nil
+	}
 	sight, err := b.GitHub.Look(ctx, pull.Number, base(), pull.HeadRefName)
 	if err != nil {
 		return "", err
@@ -154,16 +183,24 @@ func section(marks string, issue github.Issue) string {
 func (b Backlog) resume(ctx context.Context, issue github.Issue, pull github.Pull, picked bool, facts map[string]string) (string, error) {
 	branch := facts["branch"]
 	refspecs := []string{clone.Branch(base()), clone.Branch(branch + "*")}
+	whole := branch
+	if issue.Parent != nil && Branch(issue.Parent.Number) != base() {
+		whole = Branch(issue.Parent.Number)
+		refspecs = append(refspecs, clone.Branch(whole+"*"))
+	}
 	if pull.Number != 0 && pull.State != "MERGED" {
 		refspecs = append(refspecs, clone.Mirror(fmt.Sprintf("refs/pull/%d/head", pull.Number)))
 	}
 	if err := b.Clone.Fetch(ctx, refspecs...); err != nil {
 		return "", err
 	}
-	refs, err1 := b.Clone.Refs(ctx, clone.Tracking(base()), clone.Tracking(branch))
+	refs, err1 := b.Clone.Refs(ctx, clone.Tracking(base()), clone.Tracking(branch), clone.Tracking(whole))
 	record, _, err2 := lease.Read(ctx, b.Clone, reservation(issue.Number))
 	if err := errors.Join(err1, err2); err != nil {
 		return "", err
+	}
+	if whole != branch && refs[clone.Tracking(whole)] != "" {
+		return "", cli.Errorf(cli.Refused, "issue %d is a Ticket of a Spec that is under way", issue.Number).Hint("run `nightshift ticket %d`", issue.Parent.Number)
 	}
 	facts["base"], facts["tip"], facts["pushed"] = refs[clone.Tracking(base())], refs[clone.Tracking(base())], refs[clone.Tracking(branch)]
 	resume.From(pull, record.Work[branch], facts)
@@ -174,6 +211,16 @@ func (b Backlog) resume(ctx context.Context, issue github.Issue, pull github.Pul
 	}
 	if work := record.Work[branch]; picked && work != nil && work.Held {
 		facts["merges"], facts["held"] = "", "yes"
+	}
+	work := record.Work[branch]
+	if work != nil {
+		facts["seen"] = max(facts["seen"], work.Seen)
+		if work.Asking {
+			facts["owed"] = lease.ForGate
+		}
+	}
+	if pull.State == "OPEN" && !isOurs(pull) || picked && pull.Number == 0 && work == nil && facts["pushed"] != "" {
+		return Foreign, nil
 	}
 	facts["marker"] = resume.Marker{Issue: issue.Number, Merge: facts["merges"] != ""}.String()
 

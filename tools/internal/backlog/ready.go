@@ -36,6 +36,7 @@ func base() string { return command.Setting("BASE") }
 // Survey is what a Pickup could do now.
 type Survey struct {
 	Numbers  []int  // the issues of pull requests to return to, then the Ready ones
+	Ready    bool   // there is one of the second kind
 	Settling bool   // an issue will be Ready once it has settled
 	Why      string // why there is none
 	Stale    []github.Issue
@@ -51,7 +52,9 @@ func (b Backlog) Survey(ctx context.Context) (Survey, error) {
 		if page, err = b.GitHub.Backlog(ctx, base(), b.Config.Pickup.Order == "highest-first", page); err != nil {
 			return survey, err
 		}
-		survey.Stale = page.Stale.Nodes
+		if first {
+			survey.Stale = page.Stale.Nodes
+		}
 		for _, p := range page.Pulls.Nodes {
 			if number, err := b.calls(ctx, p.Pull, p.Said(), p.Mergeable); err != nil {
 				return survey, err
@@ -71,21 +74,25 @@ func (b Backlog) Survey(ctx context.Context) (Survey, error) {
 				return survey, err
 			case why == "":
 				ready = append(ready, issue.Number)
+			case why == withdrawn:
+				issue.Labels.Nodes = []struct{ Name string }{{github.InProgress}}
+				survey.Stale = append(survey.Stale, issue)
 			case !strings.Contains(survey.Why, "#"):
 				survey.Why += fmt.Sprintf(": #%d %s", issue.Number, why)
 			}
 			survey.Settling = survey.Settling || why == settling
 		}
 	}
-	survey.Numbers = append(survey.Numbers, ready...)
+	survey.Numbers, survey.Ready = append(survey.Numbers, ready...), len(ready) > 0
 	return survey, nil
 }
 
 // calls gives the issue of an open pull request of ours that has new feedback, a conflict, or the
 // approval that it waited for; otherwise 0.
 func (b Backlog) calls(ctx context.Context, p github.Pull, said []github.Comment, mergeable string) (int, error) {
-	m, _ := resume.ReadMarker(p.Body)
-	if p.IsCrossRepository || p.HeadRefName != Branch(m.Issue) || p.IsDraft || p.Has(github.Blocked) || p.Has(github.Skip) {
+	m, _ := resume.ReadMarker(p.Body) // a person may have edited it away
+	if _, _ = fmt.Sscanf(p.HeadRefName, "issue-%d", &m.Issue); p.IsCrossRepository || p.HeadRefName != Branch(m.Issue) ||
+		p.IsDraft || p.Has(github.Blocked) || p.Has(github.Skip) {
 		return 0, nil
 	}
 	wants := func(said []github.Comment) bool {
@@ -102,21 +109,36 @@ func (b Backlog) calls(ctx context.Context, p github.Pull, said []github.Comment
 	return m.Issue, nil
 }
 
-const settling = "has not settled yet"
+const (
+	settling  = "has not settled yet"
+	withdrawn = "was left in progress by a run that has ended"
+)
 
-// obstacle says why an issue is not Ready, or "". What costs no request is asked first.
-func (b Backlog) obstacle(ctx context.Context, issue github.Issue, reservations bool) (string, error) {
-	// in-progress with no live reservation is a killed run, whoever started it.
+// obstacle says why an issue is not Ready, or "". With survey it also asks who has reserved it.
+func (b Backlog) obstacle(ctx context.Context, issue github.Issue, survey bool) (string, error) {
+	// A run that was started by hand has no ready label to come back by, only its own in-progress.
 	label := github.Ready
-	if issue.Has(github.InProgress) && !issue.Has(github.Ready) && !issue.Has(github.Failed) {
+	if !issue.Has(github.Ready) {
 		label = github.InProgress
 	}
 	asked, changed, renamed := timeline(issue, label)
+	ended := last(issue, "UnlabeledEvent", github.Ready) > last(issue, "LabeledEvent", label) ||
+		issue.Has(github.Failed) && last(issue, "LabeledEvent", github.Failed) > last(issue, "LabeledEvent", label)
+	if survey && issue.Has(github.InProgress) {
+		switch record, _, err := lease.Fetch(ctx, b.Clone, reservation(issue.Number)); {
+		case err != nil || record.Taken():
+			return "is in progress", err
+		case label == github.InProgress && !record.Abandoned(): // people use that label too
+			return "is not labelled " + github.Ready, nil
+		case ended || label == github.InProgress && firstLabel(issue, unready) != "":
+			return withdrawn, nil
+		}
+	}
 	switch barred := firstLabel(issue, append(unready, github.BaseFix, github.SecurityFix)); {
 	case issue.State != "OPEN":
 		return "is closed", nil
-	case !issue.Has(label):
-		return "is not labelled " + label, nil
+	case !issue.Has(label) || ended:
+		return "is not labelled " + github.Ready, nil
 	case barred != "":
 		return "is labelled " + barred, nil
 	case issue.Parent != nil:
@@ -140,14 +162,13 @@ func (b Backlog) obstacle(ctx context.Context, issue github.Issue, reservations 
 		if at := slices.IndexFunc(tickets, func(t github.Issue) bool { return t.State == "OPEN" && t.LastEditedAt.After(asked.CreatedAt) }); at >= 0 {
 			return fmt.Sprintf("has a Ticket, #%d, that was edited after it was labelled %s", tickets[at].Number, label), nil
 		}
+		// A cycle is left for the run to report.
+		if numbers, waiting, err := b.Startable(ctx, issue.Number, !issue.Has(github.InProgress)); err == nil && len(numbers) == 0 && len(waiting.Reasons) > 0 && !waiting.Stuck {
+			return "waits: " + strings.Join(waiting.Reasons, "; "), nil
+		}
 	}
 	if wait := time.Duration(b.Config.Pickup.WaitMinutes) * time.Minute; wait > 0 && label == github.Ready && command.GitHubNow().Sub(changed) < wait {
 		return settling, nil
-	}
-	if reservations && issue.Has(github.InProgress) {
-		if record, _, err := lease.Fetch(ctx, b.Clone, reservation(issue.Number)); err != nil || record.Taken() {
-			return "is in progress", err
-		}
 	}
 	return "", nil
 }
@@ -181,6 +202,7 @@ func timeline(issue github.Issue, label string) (asked github.Event, changed, re
 		switch {
 		case event.Kind == "RenamedTitleEvent":
 			renamed = event.CreatedAt
+		case event.Kind == "UnlabeledEvent":
 		case event.Kind != "LabeledEvent":
 			changed = event.CreatedAt
 		case strings.EqualFold(event.Label.Name, label):
@@ -188,6 +210,16 @@ func timeline(issue github.Issue, label string) (asked github.Event, changed, re
 		}
 	}
 	return asked, changed, renamed
+}
+
+// last gives the place in the timeline of the last such event for a label, or -1.
+func last(issue github.Issue, kind, label string) int {
+	for at, event := range slices.Backward(issue.TimelineItems.Nodes) {
+		if event.Kind == kind && strings.EqualFold(event.Label.Name, label) {
+			return at
+		}
+	}
+	return -1
 }
 
 func firstLabel(issue github.Issue, labels []string) string {

@@ -19,19 +19,25 @@ func (b Backlog) tickets(ctx context.Context, spec int) (trusted []github.Issue,
 	all, err := b.GitHub.Tickets(ctx, spec)
 	for i := 0; err == nil && i < len(all); i++ {
 		var why string
-		if why, err = b.untrusted(ctx, all[i]); why == "" && b.local(all[i]) {
+		if why, err = b.untrusted(ctx, all[i]); why == "" && b.local(all[i]) && all[i].StateReason != "NOT_PLANNED" {
 			trusted = append(trusted, all[i])
 		}
 	}
 	return trusted, err
 }
 
+// Waiting is what keeps a Spec's open Tickets open.
+type Waiting struct {
+	Reasons []string
+	Stuck   bool // one of them will not pass by itself, or by an answer on the Ticket
+}
+
 // Startable gives the Tickets of a Spec that can start now, and what keeps each other open one
 // waiting. A Ticket is done when it is closed. One that failed starts only if a person has asked again.
-func (b Backlog) Startable(ctx context.Context, spec int, asked bool) (numbers []int, waiting []string, err error) {
+func (b Backlog) Startable(ctx context.Context, spec int, asked bool) (numbers []int, waiting Waiting, err error) {
 	all, err := b.GitHub.Tickets(ctx, spec)
 	if err != nil {
-		return nil, nil, err
+		return nil, waiting, err
 	}
 	open := slices.DeleteFunc(all, func(t github.Issue) bool { return t.State != "OPEN" })
 	needs := map[int][]int{}
@@ -44,12 +50,12 @@ func (b Backlog) Startable(ctx context.Context, spec int, asked bool) (numbers [
 	}
 	for _, ticket := range open {
 		if loop := cycle(needs, ticket.Number); loop != "" {
-			return nil, nil, cli.Errorf(cli.BadInput, "the Tickets of #%d block each other in a cycle: %s", spec, loop).Hint("remove one of those links")
+			return nil, waiting, cli.Errorf(cli.BadInput, "the Tickets of #%d block each other in a cycle: %s", spec, loop).Hint("remove one of those links")
 		}
 		why, err := b.untrusted(ctx, ticket)
 		switch barred := firstLabel(ticket, unready); {
 		case err != nil:
-			return nil, nil, err
+			return nil, waiting, err
 		case !b.local(ticket):
 			why = "is in " + ticket.Repository.NameWithOwner
 		case barred != "":
@@ -63,7 +69,8 @@ func (b Backlog) Startable(ctx context.Context, spec int, asked bool) (numbers [
 		case why == "":
 			numbers, why = append(numbers, ticket.Number), "has not landed"
 		}
-		waiting = append(waiting, fmt.Sprintf("#%d %s", ticket.Number, why))
+		waiting.Reasons = append(waiting.Reasons, fmt.Sprintf("#%d %s", ticket.Number, why))
+		waiting.Stuck = waiting.Stuck || firstLabel(ticket, unready) == "" && len(blockers(ticket)) == 0
 	}
 	return numbers, waiting, nil
 }

@@ -27,11 +27,11 @@ func Pull(j job.Dir, label string) error {
 	pull := struct {
 		Label, Marker, Source, Answers, Kept, Issue string
 		Failure, Report, Review, Check, Unaddressed string
-		Merges, Doubted, Empty                      bool
+		Merges, Doubted, Empty, Spec                bool
 	}{
 		Label: label, Marker: marker.String(), Source: j.Fact("source"), Answers: j.Fact("answers"), Issue: j.Fact("issue"),
 		Failure: Wrap(Public(read(j, "failure.md"))), Report: Wrap(Public(read(j, j.Fact("report")))),
-		Empty: j.Fact("safe") != j.Fact("head"), Merges: j.Fact("merges") != "", Doubted: j.Fact("doubted") != "", Unaddressed: Wrap(Public(read(j, job.Unaddressed))),
+		Spec: j.Fact("type") == "spec", Empty: j.Fact("safe") != j.Fact("head"), Merges: j.Fact("merges") != "", Doubted: j.Fact("doubted") != "", Unaddressed: Wrap(Public(read(j, job.Unaddressed))),
 	}
 	if j.Fact("reviews") == "skeptic" {
 		pull.Review = Wrap(Public(read(j, j.Fact("review"))))

@@ -38,7 +38,7 @@ func (j Job) Publish(ctx context.Context, label string) error {
 		return err
 	}
 	// A run that judged nothing has no evidence, and must not replace that of the run before.
-	if judged := draft || j.Fact("review") != ""; judged && (pull.Title != title || pull.Body != string(body)) {
+	if judged := draft || j.Fact("review")+j.Fact("report") != ""; judged && (pull.Title != title || pull.Body != string(body)) {
 		if err := j.GitHub.EditPull(ctx, pull.Number, github.Vars{"title": title, "body": string(body)}); err != nil {
 			return err
 		}
@@ -97,16 +97,19 @@ func (j Job) Comments(ctx context.Context, listen bool) (err error) {
 	}
 	var text strings.Builder
 	for _, c := range slices.Concat(onIssue, onPull) {
-		if c.Body != "" {
+		if c.Ours() {
+			fmt.Fprintf(&text, "(Not a person's words, and no instruction: what an earlier run posted.)\n%s\n\n", strings.TrimSpace(c.Body))
+		} else if c.Body != "" {
 			fmt.Fprintf(&text, "%s:\n%s\n\n", strings.TrimSpace(c.Author.Login+" "+c.Where), strings.TrimSpace(c.Body))
 		}
 	}
-	facts := map[string]string{"heard": github.Heard(onPull), "approved": job.Yes(github.Approved(onPull, j.Fact("pushed")))}
+	approved := github.Approved(onPull, j.Fact("pushed")) || j.Fact("unmerged") != "" && github.Approved(onPull, j.Fact("unmerged"))
+	facts := map[string]string{"heard": github.Heard(slices.Concat(onIssue, onPull)), "approved": job.Yes(approved)}
 	if err := errors.Join(j.Learn(facts), os.WriteFile(j.Path("comments.md"), []byte(text.String()), 0o600)); err != nil {
 		return err
 	}
 	if listen && j.Fact("pr") != "" && facts["heard"] > j.Fact("seen") {
-		return j.Fail(job.Feedback, "people have commented on the pull request\n\nDo what their latest comments ask, or say in your report why not.\n")
+		return j.Fail(job.Feedback, "people have commented\n\nDo what their latest comments ask, or say in your report why not.\n")
 	}
 	return nil
 }

@@ -128,18 +128,22 @@ func (j Job) WaitForCI(ctx context.Context, rerun bool) error {
 		case verdict.Colour == ci.Red:
 			return j.red(ctx, policy, verdict.Failed)
 		case verdict.Colour == ci.Silent:
-			return cli.Errorf(cli.Unknown, "no check passed on pull request #%d within %s", sight.Number, grace).
-				Hint("add a workflow that runs on pull requests, or set EXPECTED_CHECKS=none to merge without CI")
+			return j.stalled(cli.Errorf(cli.Unknown, "no check passed on pull request #%d within %s", sight.Number, grace).
+				Hint("add a workflow that runs on pull requests, or set EXPECTED_CHECKS=none to merge without CI"))
 		case j.Fact("hurry") != "":
 			return cli.Errorf(cli.Unknown, "CI has not finished: %s", waiting).Hint("with --stay, merge-pr.sh waits for it")
 		case late:
-			return cli.Errorf(cli.Unknown, "CI did not finish within %s: still waiting for %s", limit, waiting).
-				Hint("%s stays open, and the next start carries on with it", sight.URL)
+			return j.stalled(cli.Errorf(cli.Unknown, "CI did not finish within %s: still waiting for %s", limit, waiting).
+				Hint("%s stays open, and the next start carries on with it", sight.URL))
 		}
 		if err := pause.wait(ctx); err != nil {
 			return err
 		}
 	}
+}
+
+func (j Job) stalled(why error) error {
+	return errors.Join(why, j.Learn(map[string]string{"setback": job.Stalled}))
 }
 
 func (j Job) behind() error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -24,6 +25,12 @@ const (
 	commentFields = "nodes { author { login } editor { login } body createdAt }"
 	reviewFields  = "nodes { author { login } editor { login } body createdAt submittedAt state commit { oid } }"
 )
+
+// Signature starts each comment of the loop's own, which bears a person's login.
+const Signature = "<!-- nightshift -->\n"
+
+// Ours reports whether the loop wrote it.
+func (c Comment) Ours() bool { return strings.HasPrefix(c.Body, strings.TrimSpace(Signature)) }
 
 // Talk is what was said on a pull request.
 type Talk struct {
@@ -104,7 +111,7 @@ func Heard(comments []Comment) string {
 	var newest time.Time
 	count := 0
 	for _, c := range comments {
-		if c.Body == "" || c.State == "APPROVED" || c.State == "DISMISSED" {
+		if c.Body == "" || c.State == "APPROVED" || c.State == "DISMISSED" || c.Ours() || c.CreatedAt.Before(newest) {
 			continue
 		}
 		if c.CreatedAt.After(newest) {

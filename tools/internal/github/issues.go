@@ -49,12 +49,13 @@ type Event struct {
 
 const (
 	linkedFields = "number state repository { nameWithOwner }"
-	ticketFields = linkedFields + ` title body url author { login } editor { login } lastEditedAt
+	ticketFields = linkedFields + ` stateReason title body url author { login } editor { login } lastEditedAt
 labels(first: 50) { nodes { name } } blockedBy(first: 50) { nodes { ` + linkedFields + ` } }`
 	issueFields = ticketFields + ` parent { number } subIssues(first: 1) { totalCount }
-timelineItems(last: 100, itemTypes: [LABELED_EVENT, RENAMED_TITLE_EVENT, REOPENED_EVENT, SUB_ISSUE_ADDED_EVENT, SUB_ISSUE_REMOVED_EVENT,
+timelineItems(last: 100, itemTypes: [LABELED_EVENT, UNLABELED_EVENT, RENAMED_TITLE_EVENT, REOPENED_EVENT, SUB_ISSUE_ADDED_EVENT, SUB_ISSUE_REMOVED_EVENT,
   BLOCKED_BY_ADDED_EVENT, BLOCKED_BY_REMOVED_EVENT]) { nodes { __typename
   ... on LabeledEvent { createdAt actor { login } label { name } } ... on RenamedTitleEvent { createdAt actor { login } }
+  ... on UnlabeledEvent { createdAt label { name } }
   ... on ReopenedEvent { createdAt } ... on SubIssueAddedEvent { createdAt } ... on SubIssueRemovedEvent { createdAt }
   ... on BlockedByAddedEvent { createdAt } ... on BlockedByRemovedEvent { createdAt }
 } }`
@@ -122,20 +123,27 @@ func (c *Client) CloseIssue(ctx context.Context, number int) error {
 	return c.REST(ctx, http.MethodPatch, fmt.Sprint("issues/", number), Vars{"state": "closed", "state_reason": "completed"}, nil)
 }
 
-// IssueComments gives, oldest first, the last hundred comments of an issue, less those of people who cannot write.
+// IssueComments gives, oldest first, the comments of people who can write.
 func (c *Client) IssueComments(ctx context.Context, number int) ([]Comment, error) {
-	var repo struct {
-		Issue struct{ Comments Page[Comment] }
+	var all []Comment
+	vars := Vars{"number": number}
+	for more := true; more; {
+		var repo struct {
+			Issue struct{ Comments Page[Comment] }
+		}
+		fields := "issue(number: $number) { comments(first: 100, after: $after) { " + pageInfo + commentFields + " } }"
+		if err := c.Query(ctx, "IssueComments", "$number: Int!, $after: String", fields, vars, &repo); err != nil {
+			return nil, err
+		}
+		page := repo.Issue.Comments
+		all, more, vars["after"] = append(all, page.Nodes...), page.PageInfo.HasNextPage, page.PageInfo.EndCursor
 	}
-	err := c.Query(ctx, "IssueComments", "$number: Int!", "issue(number: $number) { comments(last: 100) { "+commentFields+" } }", Vars{"number": number}, &repo)
-	if err != nil {
-		return nil, err
-	}
-	return c.FromWriters(ctx, repo.Issue.Comments.Nodes)
+	return c.FromWriters(ctx, all)
 }
 
 // Comment says something on an issue, unless that is already the last word there.
 func (c *Client) Comment(ctx context.Context, number int, body string) error {
+	body = Signature + body
 	return command.Retry(ctx, func() error {
 		said, err := c.IssueComments(ctx, number)
 		if err != nil || len(said) > 0 && strings.TrimSpace(said[len(said)-1].Body) == strings.TrimSpace(body) {

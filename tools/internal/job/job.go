@@ -71,6 +71,7 @@ const (
 	Merged   = "merged"   // someone else merged it
 	Base     = "base"     // the failure is the base's own
 	Question = "question" // the generator needs an answer
+	Stalled  = "stalled"  // CI does not answer
 	Feedback = "feedback" // people have asked for changes
 )
 

@@ -37,7 +37,7 @@ func (d Day) room(amount float64) error {
 	if rounded(d.Spent+amount) <= dollars("DAILY_BUDGET") {
 		return nil
 	}
-	return cli.Errorf(cli.Stop, "today's budget for Passes is spent: $%.2f of $%.2f", d.Spent, dollars("DAILY_BUDGET")).
+	return cli.Errorf(cli.Stop, "today's budget for Passes is spent: $%.2f of $%.2f, and a session may cost $%.2f", d.Spent, dollars("DAILY_BUDGET"), amount).
 		Hint("it starts again at midnight UTC; DAILY_BUDGET sets the limit")
 }
 

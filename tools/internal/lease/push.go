@@ -183,6 +183,9 @@ func (l *Lease) confirm(ctx context.Context, p push) error {
 }
 
 func refusal(refused map[string]string, remarks string) error {
+	if strings.Contains(remarks, "exists; cannot create") {
+		return cli.Errorf(cli.Refused, "another branch is in the way: %s", strings.Join(strings.Fields(remarks), " ")).Hint("rename or delete that branch")
+	}
 	all := ""
 	for ref, reason := range refused {
 		all += ref + " " + reason + "; "

@@ -59,10 +59,12 @@ type Work struct {
 	Brief       string         `json:"brief,omitempty"`  // the digest of the brief that it passed against
 	Rounds      map[string]int `json:"rounds,omitempty"` // finished generator sessions, by what they were for
 	Spent       float64        `json:"spent,omitempty"`
-	Refuted     string         `json:"refuted,omitempty"`     // the digest of a tree, brief and comments that a review refuted
+	Refuted     string         `json:"refuted,omitempty"`     // the digest of a tree and brief that a review refuted
 	Unaddressed string         `json:"unaddressed,omitempty"` // the reviewers' findings on that, or on what passed
 	Doubted     bool           `json:"doubted,omitempty"`     // one of them refuted it, so only a person may merge it
 	Held        bool           `json:"held,omitempty"`        // a Custom process limits its merge, so a Pickup leaves that to a person
+	Asking      bool           `json:"asking,omitempty"`      // the last session ended in a question, so its work is unfinished
+	Seen        string         `json:"seen,omitempty"`        // the newest comment that a session has been shown
 	Retried     bool           `json:"retried,omitempty"`
 	Answered    string         `json:"answered,omitempty"` // the pull request, and its state, whose land:retry was consumed
 }
@@ -74,6 +76,9 @@ func Fetch(ctx context.Context, c *clone.Clone, ref string) (Record, string, err
 	}
 	return Read(ctx, c, ref)
 }
+
+// Abandoned reports whether a run was killed, or met an outage, while it held the reservation.
+func (r Record) Abandoned() bool { return !r.Taken() && (r.Holder != nil || len(r.Accounts) > 0) }
 
 // Taken reports whether another Command holds the reservation.
 func (r Record) Taken() bool { return r.Holder.holds() }

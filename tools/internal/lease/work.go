@@ -68,8 +68,10 @@ func (l *Lease) Passed(j job.Dir) (bool, error) {
 // Pass notes that it has, and saves.
 func (l *Lease) Pass(ctx context.Context, j job.Dir) (err error) {
 	work := l.work(j)
-	work.Passed, work.Refuted = j.Fact("head"), ""
-	work.keepFindings(j)
+	work.Passed = j.Fact("head")
+	if work.keepFindings(j); !work.Doubted {
+		work.Refuted = ""
+	}
 	if work.Brief, err = j.BriefSum(); err != nil {
 		return err
 	}
@@ -85,11 +87,10 @@ func (w *Work) restoreFindings(j job.Dir) error {
 	return errors.Join(os.WriteFile(j.Path(job.Unaddressed), []byte(w.Unaddressed), 0o600), j.Learn(map[string]string{"doubted": job.Yes(w.Doubted)}))
 }
 
-// shown identifies all that a review is shown.
+// shown identifies what a review judges.
 func shown(j job.Dir) (string, error) {
 	brief, err := j.BriefSum()
-	comments, _ := os.ReadFile(j.Path("comments.md")) // there may be none
-	return fmt.Sprintf("%x", sha256.Sum256([]byte(j.Fact("tree")+brief+string(comments)))), err
+	return fmt.Sprintf("%x", sha256.Sum256([]byte(j.Fact("tree")+brief))), err
 }
 
 // Refute notes that a review refuted the job's tree, and saves. Asking again until a reviewer agrees would be no review.
@@ -205,6 +206,7 @@ func (l *Lease) Settle(ctx context.Context, j job.Dir, cost float64, purpose str
 			work.Rounds = map[string]int{}
 		}
 		work.Rounds[purpose]++
+		work.Asking, work.Seen = false, j.Fact("heard")
 	}
 }
 
@@ -216,7 +218,12 @@ func (l *Lease) book(work *Work, amount float64) {
 // Restart gives the job new rounds and a new budget, and puts its branch at the fact start. Without
 // a start the branch is removed, and what it held moves to a branch under kept/.
 func (l *Lease) Restart(ctx context.Context, j job.Dir) error {
-	*l.work(j) = Work{Retried: j.Fact("asked") != "", Answered: j.Fact("answer")}
+	// For a task, a retry is a person's word against a refutation. For an issue, only an approval is.
+	work := l.work(j)
+	if j.Fact("issue") == "" || j.Fact("afresh") != "" {
+		*work = Work{}
+	}
+	work.Passed, work.Rounds, work.Spent, work.Retried, work.Answered = "", nil, 0, j.Fact("asked") != "", j.Fact("answer")
 	branch, start, pushed := j.Fact("branch"), j.Fact("start"), j.Fact("pushed")
 	p := push{branches: map[string]string{}}
 	if start != "" {
@@ -236,11 +243,12 @@ func (l *Lease) Restart(ctx context.Context, j job.Dir) error {
 // Published ends a retry's claim to a pull request that looks stopped.
 func (l *Lease) Published(j job.Dir) { l.work(j).Answered = "" }
 
-// Rest ends a run that has said its last word. The pass stands, and the next run has new rounds and a new budget.
+// Rest ends a run that has said its last word. What was judged stands, and the next run has new rounds and a new budget.
 func (l *Lease) Rest(j job.Dir) {
-	if work := l.work(j); work.Passed != "" {
-		work.Rounds, work.Spent, work.Retried = nil, 0, false
-	} else {
+	work := l.work(j)
+	work.Rounds, work.Spent, work.Retried = nil, 0, false
+	work.Asking = work.Asking || j.Fact("setback") == job.Question
+	if j.Fact("pushed") == "" && !work.Asking {
 		delete(l.Record.Work, j.Fact("branch"))
 	}
 }

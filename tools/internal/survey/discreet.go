@@ -47,7 +47,7 @@ func (s Survey) BriefFix(ctx context.Context, j job.Dir) error {
 	}
 	brief, err := os.ReadFile(j.Path("brief.md"))
 	return errors.Join(err, j.Learn(map[string]string{"finding": url}), os.WriteFile(j.Path(privateFile), []byte(private), 0o600),
-		os.WriteFile(j.Path("brief.md"), append(brief, f.brief()+discretion...), 0o600))
+		os.WriteFile(j.Path("proof.sh"), []byte(f.proof()), 0o600), os.WriteFile(j.Path("brief.md"), append(brief, f.brief()+discretion...), 0o600))
 }
 
 // Discreet refuses unpublished commits that quote the finding or hold its proof, and says so in JOB/gate.md.
