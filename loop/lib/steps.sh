@@ -20,3 +20,5 @@
 . "$NIGHTSHIFT_HOME/loop/lib/pass.sh"
 . "$NIGHTSHIFT_HOME/loop/lib/survey.sh"
 . "$NIGHTSHIFT_HOME/loop/lib/findings.sh"
+. "$NIGHTSHIFT_HOME/loop/lib/trial.sh"
+. "$NIGHTSHIFT_HOME/loop/lib/experiment.sh"

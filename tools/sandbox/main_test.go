@@ -44,7 +44,7 @@ func serve(ts *testscript.TestScript, _ bool, args []string) {
 		} else if conn, in, err := http.NewResponseController(w).Hijack(); err == nil {
 			defer conn.Close()
 			_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n")
-			_, _ = http.ReadRequest(in.Reader)
+			_, _ = in.Read(make([]byte, 1<<16))
 			_, _ = io.WriteString(conn, "HTTP/1.0 200 OK\r\n\r\nthrough the tunnel\n")
 		}
 	}))

@@ -35,10 +35,14 @@ type part struct {
 }
 
 // rules joins files from the base, where a job cannot change them, or else from the toolkit.
+// An Experiment's come from the toolkit alone, which for a Trial is its Arm.
 func rules(ctx context.Context, clone git.Repo, j job.Dir, paths ...string) (string, error) {
 	var all []string
 	for _, path := range paths {
-		text, found, err := clone.File(ctx, j.Fact("base"), path)
+		text, found, err := "", false, error(nil)
+		if j.Fact("experiment") == "" {
+			text, found, err = clone.File(ctx, j.Fact("base"), path)
+		}
 		switch {
 		case err != nil:
 		case found:

@@ -151,7 +151,7 @@ func addKind(kinds []Kind, s *Session) []Kind {
 
 // IsWork reports whether the job was meant to end in a pull request. A Pass's own job is not.
 func (r *Run) IsWork() bool {
-	return r.Pull != "" || r.Type != record.Architect && r.Type != record.Secure && r.Type != record.Process
+	return r.Pull != "" || r.Type != record.Architect && r.Type != record.Secure && r.Type != record.Process && !r.Type.OfExperiment()
 }
 
 // measure leaves Kinds empty, and Bugs missing.

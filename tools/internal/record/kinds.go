@@ -20,18 +20,26 @@ const (
 	Architect   JobType = "architect"
 	Secure      JobType = "secure"
 	Process     JobType = "process"
+	Experiment  JobType = "experiment"
+	Trial       JobType = "trial"
+	Grader      JobType = "grader"
 )
 
 // JobTypes lists them.
-var JobTypes = []JobType{Task, Ticket, Spec, BaseFix, SecurityFix, Architect, Secure, Process}
+var JobTypes = []JobType{Task, Ticket, Spec, BaseFix, SecurityFix, Architect, Secure, Process, Experiment, Trial, Grader}
+
+// OfExperiment reports whether such a job is part of an Experiment, and so changes no repository.
+func (kind JobType) OfExperiment() bool { return kind == Experiment || kind == Trial || kind == Grader }
 
 // RunName is the name of a job's first run directory on a day.
 func RunName(day time.Time, kind JobType, id string) string {
 	switch kind {
 	case Task:
 		id = "t" + id
-	case Architect, Secure, Process:
+	case Architect, Secure, Process, Experiment:
 		id = string(kind)
+	case Trial, Grader:
+		id = string(kind) + "-" + id
 	default:
 		id = "i" + id
 	}

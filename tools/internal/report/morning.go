@@ -94,6 +94,9 @@ func (m *Morning) addIssues(c *record.Command, now time.Time) {
 		now = c.End
 	}
 	for _, job := range c.Jobs {
+		if job.Type.OfExperiment() {
+			continue // the Command's own reason has the Verdict
+		}
 		task := Task{
 			Name: job.Name, Title: job.Title, Reason: job.Reason, URL: cmp.Or(job.URL, job.Issue), Dir: job.Dir,
 			Seconds: plus(nil, now.Sub(job.Start)), Spend: job.Spend, outcome: job.Outcome,

@@ -20,7 +20,7 @@ type Spec struct {
 	Mounts  []Mount           `json:"mounts,omitempty"`
 	Hide    []string          `json:"hide,omitempty"`
 	Path    []string          `json:"path,omitempty"` // mounted folders that come first in PATH
-	Env     map[string]string `json:"env,omitempty"`
+	Env     map[string]string `json:"env"`
 	Harness string            `json:"harness,omitempty"` // with none, there is no login and no network
 	Program string            `json:"program,omitempty"` // the agent of the command harness
 }

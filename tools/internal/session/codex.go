@@ -68,7 +68,7 @@ func (a *agent) addRollout(t *trace.Trace) {
 		home = sandbox.Box(a.box).CodexHome()
 	}
 	rollout := latestRollout(home, t.Thread)
-	t.HarnessVersion, t.Model, t.Weekly = rollout.Version, rollout.Model, rollout.Weekly
+	t.HarnessVersion, t.Model, t.Weekly, t.Windows = rollout.Version, rollout.Model, rollout.Weekly, rollout.Windows
 	t.Tokens = t.Tokens.Or(rollout.Tokens)
 	t.AllTo(rollout.Model)
 	if t.Outcome == trace.Limit {

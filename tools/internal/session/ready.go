@@ -27,6 +27,7 @@ func Ready(args []string) error {
 	flags := cli.NewFlags(readyUsage)
 	h.addFlags(flags)
 	quotaStop := flags.Float64("quota-stop", 0, "percent of the weekly limit above which nothing starts (default QUOTA_STOP)")
+	everyWindow := flags.Bool("every-window", false, "stop as soon as any of a subscription's limits reaches it, or warns with no figure")
 	if _, err := flags.Parse(args, 0, 0); err != nil {
 		return err
 	}
@@ -44,9 +45,28 @@ func Ready(args []string) error {
 	if err := h.waitOut(seen.LimitedUntil); err != nil {
 		return err
 	}
+	if *everyWindow {
+		if err := h.nearAnyLimit(seen, *quotaStop); err != nil {
+			return err
+		}
+	}
 	if week := seen.Weekly; week.Percent > *quotaStop && time.Now().Unix() < week.ResetsAt {
 		return cli.Errorf(cli.Stop, "%s has used %g%% of its weekly limit, which is above QUOTA_STOP (%g%%)", h.name, week.Percent, *quotaStop).
 			Hint("the week resets on %s; to go on before then, raise QUOTA_STOP", clock(week.ResetsAt))
+	}
+	return nil
+}
+
+func (h *harness) nearAnyLimit(seen quota, stop float64) error {
+	now := time.Now().Unix()
+	for _, window := range append(seen.Windows, seen.Weekly) {
+		if window.Percent >= stop && now < window.ResetsAt {
+			return cli.Errorf(cli.Stop, "%s has used %g%% of a usage limit, and QUOTA_STOP is %g%%", h.name, window.Percent, stop).
+				Hint("a start after %s carries on from here", clock(window.ResetsAt))
+		}
+	}
+	if now < seen.WarnedUntil {
+		return cli.Errorf(cli.Stop, "%s warns that it is near a usage limit", h.name).Hint("a start after %s carries on from here", clock(seen.WarnedUntil))
 	}
 	return nil
 }
@@ -70,9 +90,11 @@ func (h *harness) waitOut(reset int64) error {
 
 // quota is what was last seen of a subscription. Each part lapses at its own reset.
 type quota struct {
-	Version      int          `json:"version"`
-	LimitedUntil int64        `json:"limited_until"`
-	Weekly       trace.Window `json:"weekly"`
+	Version      int            `json:"version"`
+	LimitedUntil int64          `json:"limited_until"`
+	Weekly       trace.Window   `json:"weekly"`
+	Windows      []trace.Window `json:"windows,omitempty"`
+	WarnedUntil  int64          `json:"warned_until,omitempty"`
 }
 
 func (h *harness) quotaPath() string { return filepath.Join(h.stateDir, "cache", h.name+"-quota.json") }
@@ -87,11 +109,17 @@ func (h *harness) recall() quota {
 }
 
 func (h *harness) remember(t trace.Trace) error {
-	if h.stateDir == "" || t.Outcome != trace.Limit && t.Weekly == (trace.Window{}) {
+	if h.stateDir == "" || t.Outcome != trace.Limit && t.Windows == nil && t.Warned == nil {
 		return nil
 	}
 	seen := h.recall()
 	seen.Version, seen.Weekly = 1, cmp.Or(t.Weekly, seen.Weekly)
+	if t.Windows != nil {
+		seen.Windows = t.Windows
+	}
+	if t.Warned != nil {
+		seen.WarnedUntil = retryAt(t.Warned.ResetsAt, time.Now())
+	}
 	if t.Outcome == trace.Limit {
 		seen.LimitedUntil = retryAt(t.ResetsAt, time.Now())
 	}

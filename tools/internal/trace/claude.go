@@ -227,6 +227,15 @@ func (c *claude) ended(id string, succeeded bool) {
 func (c *claude) rateLimit(l *claudeLine) {
 	info := l.RateLimit
 	c.rejected, c.trace.ResetsAt = info.Status == "rejected", info.ResetsAt
+	c.trace.Windows, c.trace.Warned = nil, nil
+	for _, window := range append(slices.Collect(maps.Values(info.UnifiedWindows)), info.claudeWindow) {
+		if window.Utilization > 0 {
+			c.trace.Windows = append(c.trace.Windows, Window{Percent: round(100 * window.Utilization), ResetsAt: window.ResetsAt})
+		}
+	}
+	if info.Status == "allowed_warning" && c.trace.Windows == nil {
+		c.trace.Warned = &Window{ResetsAt: info.ResetsAt}
+	}
 	week := info.UnifiedWindows["seven_day"]
 	if week.ResetsAt == 0 && info.RateLimitType == "seven_day" {
 		week = info.claudeWindow

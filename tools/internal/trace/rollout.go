@@ -10,6 +10,7 @@ type Rollout struct {
 	Version, Model string
 	Tokens         Tokens
 	Weekly         Window
+	Windows        []Window
 	ResetsAt       int64 // when every full window has emptied
 }
 
@@ -55,10 +56,13 @@ func ReadRollout(file io.Reader) Rollout {
 // Which of the two windows is the week depends on the plan.
 func (r *Rollout) limits(windows ...*rolloutWindow) {
 	const day = 24 * 60
+	var all []Window
 	for _, window := range windows {
 		if window == nil {
 			continue
 		}
+		all = append(all, Window{Percent: window.Percent, ResetsAt: window.ResetsAt})
+		r.Windows = all
 		if window.Minutes > 6*day && window.Minutes < 8*day {
 			r.Weekly = Window{Percent: window.Percent, ResetsAt: window.ResetsAt}
 		}

@@ -64,6 +64,8 @@ type Trace struct {
 	Denials        *int     `json:"denials"`     // calls that a hook or a rule refused
 	ResetsAt       int64    `json:"resets_at,omitempty"`
 	Weekly         Window   `json:"weekly,omitzero"`
+	Windows        []Window `json:"-"` // every one that was reported, the week included
+	Warned         *Window  `json:"-"` // Claude Code warned of a limit, and gave no figure
 
 	Effort   string           `json:"effort,omitempty"`
 	Models   map[string]Usage `json:"models"`         // by the model that answered

@@ -1,0 +1,304 @@
+// Package trials runs an Experiment's Trials and Graders, one step at a time, for loop/experiment.sh.
+// What they find is kept, and judged, by package evals.
+package trials
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/evals"
+	"nightshift/tools/internal/git"
+	"nightshift/tools/internal/settings"
+	"nightshift/tools/internal/trace"
+)
+
+// The Terms of a Bar that are ours.
+const (
+	timeoutTerm = "the timeout"
+	graderTerm  = "the Grader's "
+)
+
+const defaultTimeout = 30 * time.Minute
+
+// NothingToTest is why a release needs no Experiment.
+type NothingToTest string
+
+func (n NothingToTest) Error() string { return string(n) }
+
+// Request is the command line of `nightshift experiment`.
+type Request struct {
+	Yes, DryRun bool
+	Workers     int
+
+	spec                evals.Spec
+	baseline, candidate string
+	timeout             time.Duration
+	setups              map[string]map[string]string // by whose it is, or "" for both Arms; then by part
+	from                settings.Sources
+	checkout            git.Repo
+}
+
+// ParseRequest reads the arguments. loop/experiment.sh says what each means.
+func ParseRequest(args []string) (*Request, error) {
+	r := &Request{setups: map[string]map[string]string{}}
+	flags := cli.NewFlags("nightshift experiment CANDIDATE [FLAG...]")
+	flags.StringVar(&r.baseline, "baseline", "", "")
+	flags.StringArrayVar(&r.spec.Suites, "suite", nil, "")
+	flags.StringVar(&r.spec.Label, "label", "", "")
+	flags.BoolVar(&r.spec.Release, "release", false, "")
+	flags.BoolVarP(&r.Yes, "yes", "y", false, "")
+	flags.BoolVar(&r.DryRun, "dry-run", false, "")
+	flags.IntVar(&r.Workers, "workers", 2, "")
+	flags.DurationVar(&r.timeout, "timeout", 0, "")
+	r.spec.RuleFlags(flags)
+	for _, whose := range []string{"", evals.Baseline, evals.Candidate, "grader"} {
+		r.setups[whose] = map[string]string{}
+		for part := range partsOf(&evals.Setup{}) {
+			flags.Func(strings.TrimPrefix(whose+"-"+part, "-"), "", func(value string) error {
+				r.setups[whose][part] = value
+				return nil
+			})
+		}
+	}
+	operands, err := flags.Parse(args, 1, 1)
+	switch {
+	case err != nil:
+		return nil, err
+	case r.Workers < 1 || r.Workers > 16:
+		return nil, cli.Errorf(cli.BadInput, "--workers is %d", r.Workers).Hint("give a number from 1 to 16")
+	case flags.Changed("timeout") && r.timeout <= 0:
+		return nil, cli.Errorf(cli.BadInput, "--timeout must be above zero").Hint("give a time such as 30m")
+	}
+	r.candidate = operands[0]
+	r.from, err = settings.SourcesAt(".")
+	r.checkout = git.Repo{Dir: r.from.Checkout}
+	return r, err
+}
+
+// Plan gives the Experiment that the request names, and writes nothing.
+func (r *Request) Plan(ctx context.Context) (*evals.Experiment, error) {
+	repo, err := evals.Open()
+	if r.spec.Release && errors.Is(err, evals.ErrNoRepository) {
+		return nil, NothingToTest(err.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	spec := r.spec
+	spec.Repository = r.from.Checkout
+	if spec.Candidate, err = r.arm(ctx, r.candidate); err != nil {
+		return nil, err
+	}
+	if spec.Baseline, err = r.findBaseline(ctx, spec.Candidate); err != nil {
+		return nil, err
+	}
+	baseline, err1 := r.rolesOf(ctx, evals.Baseline, spec.Baseline)
+	candidate, err2 := r.rolesOf(ctx, evals.Candidate, spec.Candidate)
+	if err := cmp.Or(err1, err2, r.bothRunTrials(ctx, spec)); err != nil {
+		return nil, err
+	}
+	if len(spec.Suites) == 0 {
+		if spec.Suites, err = r.touched(ctx, repo, spec, baseline, candidate); err != nil {
+			return nil, err
+		}
+	}
+	suites, err := repo.Suites(spec.Suites...)
+	if err != nil {
+		return nil, err
+	}
+	spec.Baseline.Setup, err1 = baseline.in(suites)
+	spec.Candidate.Setup, err2 = candidate.in(suites)
+	if err := cmp.Or(err1, err2); err != nil {
+		return nil, err
+	}
+	return r.withTerms(ctx, repo, spec)
+}
+
+// withTerms fixes what the flags name. The rest is as saved, or else the default.
+func (r *Request) withTerms(ctx context.Context, repo *evals.Repo, spec evals.Spec) (*evals.Experiment, error) {
+	spec.Terms = map[string]string{}
+	if r.timeout > 0 {
+		spec.Terms[timeoutTerm] = r.timeout.String()
+	}
+	for part, value := range r.setups["grader"] {
+		spec.Terms[graderTerm+part] = value
+	}
+	e, err := repo.Plan(spec)
+	if err != nil || e.Begun() {
+		return e, err
+	}
+	grader, err := r.rolesOf(ctx, "grader", spec.Baseline)
+	e.Bar.Terms[timeoutTerm] = cmp.Or(r.timeout, defaultTimeout).String()
+	for part, value := range partsOf(&grader.reviewer) {
+		e.Bar.Terms[graderTerm+part] = *value
+	}
+	return e, err
+}
+
+// partsOf names the parts of a Setup as its flags do.
+func partsOf(s *evals.Setup) map[string]*string {
+	return map[string]*string{"harness": &s.Harness, "model": &s.Model, "effort": &s.Effort, "agent-cmd": &s.Command}
+}
+
+func graderOf(e *evals.Experiment) (s evals.Setup) {
+	for part, value := range partsOf(&s) {
+		*value = e.Bar.Terms[graderTerm+part]
+	}
+	return s
+}
+
+func timeoutOf(e *evals.Experiment) time.Duration {
+	timeout, _ := time.ParseDuration(e.Bar.Terms[timeoutTerm])
+	return cmp.Or(timeout, defaultTimeout)
+}
+
+func (r *Request) arm(ctx context.Context, name string) (evals.Arm, error) {
+	out, err := r.checkout.Run(ctx, "log", "-1", "--no-show-signature", "--format=%H %s", "--end-of-options", name+"^{commit}", "--")
+	if err != nil || strings.Contains(name, "..") {
+		return evals.Arm{}, cli.Errorf(cli.BadInput, "%.80q is not a commit of %s", name, r.checkout.Dir).Hint("an Arm is a commit: commit your change, or fetch it")
+	}
+	commit, subject, _ := strings.Cut(out, " ")
+	return evals.Arm{Commit: commit, Name: name, Subject: subject}, nil
+}
+
+// findBaseline gives the last release, or else where the Candidate left the base branch.
+func (r *Request) findBaseline(ctx context.Context, candidate evals.Arm) (evals.Arm, error) {
+	if r.baseline != "" {
+		return r.arm(ctx, r.baseline)
+	}
+	if r.spec.Release {
+		tags, err := r.checkout.Run(ctx, "tag", "--no-column", "--merged", candidate.Commit, "--sort=-v:refname", "--list", "v[0-9]*")
+		if tag, _, _ := strings.Cut(tags, "\n"); tag != "" {
+			return r.arm(ctx, tag)
+		}
+		return evals.Arm{}, cmp.Or(err, error(NothingToTest("there is no earlier release to compare with")))
+	}
+	values, err := settings.Load(r.from)
+	if err != nil {
+		return evals.Arm{}, err
+	}
+	branches := []string{"origin/HEAD", "origin/main", "main", "master"}
+	if base := values.Get("BASE"); base != "" {
+		branches = []string{"origin/" + base, base}
+	}
+	for _, branch := range branches {
+		if commit, err := r.checkout.Run(ctx, "merge-base", "--end-of-options", branch, candidate.Commit); err == nil {
+			arm, err := r.arm(ctx, commit)
+			arm.Name = "merge-base with " + branch
+			return arm, err
+		}
+	}
+	return evals.Arm{}, cli.Errorf(cli.BadInput, "cannot tell where %s left the base branch", candidate.Name).Hint("name the Baseline with --baseline COMMIT")
+}
+
+func (r *Request) bothRunTrials(ctx context.Context, spec evals.Spec) error {
+	has := func(arm evals.Arm, path string) bool {
+		_, err := r.checkout.Run(ctx, "cat-file", "-e", arm.Commit+":"+path)
+		return err == nil
+	}
+	for _, arm := range []evals.Arm{spec.Baseline, spec.Candidate} {
+		switch {
+		case has(arm, trialSteps) || !has(spec.Baseline, toolkitSteps) && !has(spec.Candidate, toolkitSteps):
+		case spec.Release && arm == spec.Baseline:
+			return NothingToTest("the last release, " + arm.Name + ", cannot run Trials")
+		default:
+			return cli.Errorf(cli.BadInput, "%s is a version of the toolkit that cannot run Trials", arm.Name).Hint("choose a commit that has %s", trialSteps)
+		}
+	}
+	return nil
+}
+
+func (r *Request) touched(ctx context.Context, repo *evals.Repo, spec evals.Spec, baseline, candidate roles) ([]string, error) {
+	changed, err := r.checkout.Run(ctx, "diff-tree", "-r", "-z", "--name-only", spec.Baseline.Commit, spec.Candidate.Commit)
+	if err != nil {
+		return nil, err
+	}
+	before, after := baseline.generator, candidate.generator
+	if before == after {
+		before, after = baseline.reviewer, candidate.reviewer
+	}
+	names, err := repo.Touched(evals.Arm{Setup: before}, evals.Arm{Setup: after}, strings.FieldsFunc(changed, func(r rune) bool { return r == 0 }))
+	switch {
+	case err != nil || len(names) > 0:
+		return names, err
+	case spec.Release:
+		return nil, NothingToTest("no suite is touched since " + spec.Baseline.Name)
+	case spec.Baseline.Commit == spec.Candidate.Commit:
+		return nil, cli.Errorf(cli.BadInput, "both Arms are the same").Hint("for an A/A Experiment name its suites with --suite; otherwise name another --baseline")
+	}
+	return nil, cli.Errorf(cli.BadInput, "the Candidate touches no suite that has an approved task").Hint("name one with --suite; `nightshift evals` lists them")
+}
+
+// roles are the Setups that a night would use at some commit, unless the flags say otherwise.
+type roles struct{ generator, reviewer evals.Setup }
+
+func (r *Request) rolesOf(ctx context.Context, whose string, arm evals.Arm) (roles, error) {
+	config, _, err := r.checkout.File(ctx, arm.Commit, settings.ConfigPath)
+	if err != nil {
+		return roles{}, err
+	}
+	file, err := os.CreateTemp("", "nightshift-config-")
+	if err != nil {
+		return roles{}, err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.WriteString(config)
+	from := r.from
+	from.Config, from.Label, from.Set = file.Name(), arm.Name+":"+settings.ConfigPath, map[string]string{}
+	layers := []map[string]string{r.setups[""], r.setups[whose]}
+	for _, given := range layers {
+		if agent, ok := given["agent-cmd"]; ok {
+			from.Set["AGENT_CMD"] = agent
+		}
+	}
+	values, loading := settings.Load(from)
+	if err := cmp.Or(err, file.Close(), loading); err != nil {
+		return roles{}, err
+	}
+	var found roles
+	for prefix, s := range map[string]*evals.Setup{"": &found.generator, "SKEPTIC_": &found.reviewer} {
+		*s = evals.Setup{Harness: values.Get(prefix + "HARNESS"), Model: values.Get(prefix + "MODEL"), Effort: values.Get("EFFORT"), Command: values.Get("AGENT_CMD")}
+		for _, given := range layers {
+			if harness, ok := given["harness"]; ok && harness != s.Harness {
+				s.Model = "" // one harness's model means nothing to another
+			}
+			for part, value := range given {
+				*partsOf(s)[part] = value
+			}
+		}
+		if s.Harness != trace.Command {
+			s.Command = ""
+		}
+		// The settings' own checks serve for the flags.
+		from.Set = map[string]string{"HARNESS": s.Harness, "SKEPTIC_HARNESS": s.Harness, "MODEL": s.Model, "EFFORT": s.Effort, "AGENT_CMD": s.Command}
+		if _, err := settings.Load(from); err != nil {
+			return roles{}, err
+		}
+	}
+	return found, nil
+}
+
+// in gives the one Setup that the suites' tasks call for.
+func (r roles) in(suites []evals.Suite) (evals.Setup, error) {
+	var used []evals.Setup
+	for _, suite := range suites {
+		for _, task := range suite.Tasks {
+			if task.State == evals.Approved && task.Session == evals.Generator {
+				used = append(used, r.generator)
+			} else if task.State == evals.Approved {
+				used = append(used, r.reviewer)
+			}
+		}
+	}
+	if used = slices.Compact(used); len(used) > 1 {
+		return evals.Setup{}, cli.Errorf(cli.BadInput, "an Arm has one Setup, but its generator is %s and its reviewer %s", strconv.Quote(r.generator.String()), strconv.Quote(r.reviewer.String())).
+			Hint("try the generator's suites apart from the reviews, with --suite, or name one --harness and --model")
+	}
+	return append(used, r.generator)[0], nil
+}
