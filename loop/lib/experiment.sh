@@ -20,7 +20,7 @@ run_experiment() {
 	record job --id "$id" --name "Experiment $id" --type experiment && job=$(headline "$run/job") &&
 		harnesses_are_ready "$run" || return
 	for arm in baseline candidate; do
-		stage "$job" setup "of the $arm" && trials build "$arm" "$job/build-$arm.log" || return
+		stage "$job" setup "the $arm" && trials build "$arm" "$job/build-$arm.log" || return
 	done
 	stage "$job" wait "for its Trials" && run_workers "$workers"
 }

@@ -50,7 +50,7 @@ func (r *Request) Start(e *evals.Experiment) error {
 	if e.Finished() {
 		workers = 0
 	}
-	return errors.Join(command.Write(idFile, e.ID), command.Write("repo", r.from.Repo), command.Write("workers", strconv.Itoa(workers)),
+	return errors.Join(command.Write(idFile, e.ID), command.Write("repo", cmp.Or(r.from.Repo, filepath.Base(r.from.Checkout))), command.Write("workers", strconv.Itoa(workers)),
 		command.Write(harnessSet, strings.Join(harnesses(e), " ")), os.Mkdir(command.Path(claimsDir), 0o700))
 }
 
