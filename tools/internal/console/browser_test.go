@@ -137,6 +137,9 @@ func TestNotifications(t *testing.T) {
 	b.until(`document.title.startsWith("(2)")`)
 	b.press("#notify")
 	b.until(`text("#notify .value") === "On"`)
+
+	// It must work from a tab in the background, whose pauses are cut short here.
+	b.eval(`(Object.defineProperty(document, "hidden", { value: true }), window.setTimeout = ((later) => (run) => later(run, 100))(setTimeout))`)
 	b.visit("/resources")
 	s.ticket(3, "News", time.Hour).Stop(1, "failed as well", "")
 	b.until(`raised.length`)

@@ -100,6 +100,11 @@ func TestSkippingATaskThatAnotherMachineBlocked(t *testing.T) {
 	b.confirm("#skip")
 	b.until(`text("#notice-text").includes("goes on without task 1") && $("#nothing")`)
 	matches(t, r.sh("nightshift land --dry-run"), "task 1 +skipped")
+
+	// A page says when it can no longer be trusted.
+	b.is(`$("#lost").checkVisibility()`, "false")
+	check(t, r.Process.Signal(os.Interrupt))
+	b.until(`$("#lost").checkVisibility()`)
 }
 
 func TestStopAndRequeue(t *testing.T) {
