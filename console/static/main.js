@@ -1,5 +1,5 @@
 // @ts-check
-// Clicks, forms and keys. Every rule and every word of a page is the server's.
+// Clicks, forms and keys. What a button may do is for the server to say.
 
 import { refresh, signed, visit } from "./live.js";
 import { keepPreferences, nextTheme, toggleNotifications } from "./preferences.js";

@@ -31,8 +31,13 @@ var shared struct {
 }
 
 func TestMain(m *testing.M) {
-	os.Setenv("XDG_CONFIG_HOME", "/nonexistent")
+	config, err := os.MkdirTemp("", "config") // so that the tester's own User config is not read
+	if err != nil {
+		panic(err)
+	}
+	os.Setenv("XDG_CONFIG_HOME", config)
 	status := m.Run()
+	os.RemoveAll(config)
 	if shared.quit != nil {
 		shared.quit()
 	}
