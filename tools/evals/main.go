@@ -17,6 +17,7 @@ func main() {
 		{Name: "check", Summary: "find every mistake and missing input in the suites", Run: check},
 		{Name: "experiments", Summary: "what `nightshift experiments` runs", Run: experiments},
 		{Name: "recheck", Summary: "what `nightshift recheck` runs", Run: recheck},
+		{Name: "verdict", Summary: "what scripts/release.sh asks of an Experiment", Run: releaseVerdict},
 	}
 	cli.Main(func(args []string) error {
 		if len(args) == 0 || strings.HasPrefix(args[0], "--json") {
