@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"html/template"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -160,16 +161,9 @@ func byteCount(n int64) string {
 	return fmt.Sprintf("%d B", n)
 }
 
-// version is the tag or the commit that Go stamped this program with.
+// version is in the file VERSION, at the top of the toolkit that this program is part of.
 var version = sync.OnceValue(func() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok || !strings.HasPrefix(info.Main.Version, "v") {
-		return "dev"
-	}
-	for _, setting := range info.Settings {
-		if setting.Key == "vcs.revision" && strings.Contains(info.Main.Version, fmt.Sprintf("%.12s", setting.Value)) {
-			return fmt.Sprintf("dev %.7s", setting.Value)
-		}
-	}
-	return info.Main.Version
+	self, _ := os.Executable()
+	text, _ := os.ReadFile(filepath.Join(filepath.Dir(self), "..", "VERSION")) // a page can do without
+	return strings.TrimSpace(string(text))
 })
