@@ -6,7 +6,9 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"strconv"
+	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -33,6 +35,9 @@ func TestSamplesAndPorts(t *testing.T) {
 	check(t, err)
 	matches(t, first.Link, `^http://127\.0\.0\.1:\d+/\?key=\w{26}$`)
 	(&site{Console: first, t: t}).reads("/", "Sample Commands", "Needs you 5")
+	version, err := exec.Command(filepath.Join(scripttest.Home(t), "bin", "nightshift"), "--version").Output()
+	check(t, err)
+	(&site{Console: first, t: t}).reads("/", regexp.QuoteMeta(strings.TrimSpace(string(version))))
 
 	port := first.Origin[len("http://127.0.0.1:"):]
 	_, err = start("exec nightshift console --port " + port)
