@@ -14,7 +14,6 @@ night() {
 	test "$max" = 0 || { read_rules && reserve_plan; } || return
 
 	while test "$landed" -lt "$max"; do
-		helper supervise going || return
 		test "$landed" = 0 || switch_is_on || return
 		choose next || return
 		test "$state" = finished && {

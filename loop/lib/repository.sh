@@ -55,7 +55,7 @@ from_base() {
 }
 
 clone_git() {
-	try env GIT_AUTHOR_NAME=nightshift GIT_COMMITTER_NAME=nightshift git --no-replace-objects --git-dir="$clone" "$@"
+	GIT_AUTHOR_NAME=nightshift GIT_COMMITTER_NAME=nightshift git --no-replace-objects --git-dir="$clone" "$@" 2>"$why" || return 3
 }
 
 open_repository() {
