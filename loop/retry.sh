@@ -20,6 +20,7 @@ retry() {
 	esac
 	pull=$(fact "$task" thread)
 	forge label "$pull" "$label" && forge unlabel "$pull" land:skip "$other" || return
+	outdate_facts
 	echo "the next night retries $(fact "$task" name): $(fact "$task" url) has the label $label"
 }
 

@@ -15,6 +15,7 @@ skip() {
 	pending | started) open_placeholder "$task" land:skip && forge close "$(fact "$task" pr)" ;;
 	*) forge label "$(fact "$task" thread)" land:skip && forge unlabel "$(fact "$task" thread)" land:retry land:fresh ;;
 	esac || return
+	outdate_facts
 	echo "the plan goes on without $(fact "$task" name): $(fact "$task" url) has the label land:skip"
 }
 

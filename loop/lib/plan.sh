@@ -51,3 +51,8 @@ open_placeholder() {
 	fi
 	compose pull "$task" "$2" && forge publish "$task" "$2" && learn "$task" thread "$(fact "$task" pr)"
 }
+
+# Have `status` and the Console ask GitHub again. If this fails, they only learn of the change later.
+outdate_facts() {
+	touch "$STATE_DIR/steered.cache" 2>/dev/null || :
+}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/cli/go-gh/v2/pkg/jq"
@@ -65,11 +64,17 @@ func status(args []string) error {
 	}
 	now := time.Now()
 	in := model.Refresh(now)
-	facts := *in
+	facts := in
 	if !*all {
-		facts.Groups = slices.DeleteFunc(slices.Clone(in.Groups), func(g inbox.Group) bool { return g.Section == inbox.History })
+		facts = report.Recent(in)
 	}
-	return out.print(facts, func() string { return report.Status(in, *all, report.StyleOf(os.Stdout), now) })
+	style := report.StyleOf(os.Stdout)
+	if *out.json && *out.filter == "" && style.Width == 0 { // indenting thousands of rows takes longer than reading them
+		encoder := json.NewEncoder(os.Stdout)
+		encoder.SetEscapeHTML(false)
+		return encoder.Encode(facts)
+	}
+	return out.print(facts, func() string { return report.Status(in, *all, style, now) })
 }
 
 func show(args []string) error {

@@ -23,7 +23,7 @@ func (s *store) build(days int, now time.Time) []*Row {
 	for i, row := range rows {
 		s.place(row, waits[i], days, now)
 	}
-	return foldAlike(append(rows, s.blockedElsewhere(rows, days, now)...))
+	return foldAlike(append(rows, s.blockedElsewhere(rows, waits, days, now)...))
 }
 
 // describe fills in what a row says wherever it stands.
@@ -89,6 +89,7 @@ func (s *store) place(row *Row, waits []*claim, days int, now time.Time) {
 	kept := time.Duration(days) * 24 * time.Hour
 	dealt, findings := row.End, 0
 	waiting := map[Kind]*claim{}
+	var reviews []string // of its children's pull requests
 	for _, c := range waits {
 		urls := c.urls()
 		if c.note == "" {
@@ -103,6 +104,8 @@ func (s *store) place(row *Row, waits []*claim, days int, now time.Time) {
 		}
 		if c.Kind == Finding {
 			findings++
+		} else if c.Kind == Ready && c.from != row.entry {
+			reviews = append(reviews, c.Work.Name+" waits for review: "+c.Work.Pull)
 		}
 		waiting[c.Kind], row.asks = cmp.Or(waiting[c.Kind], c), append(row.asks, urls...)
 	}
@@ -131,6 +134,9 @@ func (s *store) place(row *Row, waits []*claim, days int, now time.Time) {
 		s.explain(row, waiting[cmp.Or(row.Kind, row.Kinds[0])])
 		if findings > 1 && row.Kind == Finding {
 			row.Note += fmt.Sprintf(" (and %d more)", findings-1)
+		}
+		if row.Kind != Ready {
+			row.Note = record.Join("; ", append([]string{row.Note}, reviews...)...)
 		}
 	} else if len(waits) > 0 && !waits[0].Encountered {
 		row.concern(waits[0].wait)
@@ -176,6 +182,8 @@ func (s *store) explain(row *Row, c *claim) {
 	row.concern(c.wait)
 	pull := s.facts.Items[row.Pull]
 	switch c.Kind {
+	case Failed, Paused:
+		row.Next = c.from.Hint
 	case Triage:
 		if c.Text == row.Title {
 			row.Note = ""
@@ -190,12 +198,17 @@ func (s *store) explain(row *Row, c *claim) {
 }
 
 // blockedElsewhere gives a row to each blocked pull request on GitHub that no row here stands for.
-func (s *store) blockedElsewhere(rows []*Row, days int, now time.Time) (more []*Row) {
+func (s *store) blockedElsewhere(rows []*Row, waits [][]*claim, days int, now time.Time) (more []*Row) {
 	for _, url := range s.facts.Blocked {
 		pull := s.facts.Items[url]
-		if slices.ContainsFunc(rows, func(row *Row) bool {
+		standsFor := func(row *Row) bool {
 			return slices.Contains(row.asks, url) || row.Pull == url && (row.Live != nil || row.End.After(pull.Seen))
-		}) {
+		}
+		// A night here that has gone past the task knows more than an older answer does.
+		overtaken := func(own []*claim) bool {
+			return slices.ContainsFunc(own, func(c *claim) bool { return c.Work.Pull == url && c.dealt.After(pull.Seen) })
+		}
+		if slices.ContainsFunc(rows, standsFor) || slices.ContainsFunc(waits, overtaken) {
 			continue
 		}
 		repo, number, _ := splitURL(url)

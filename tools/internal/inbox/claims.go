@@ -82,7 +82,7 @@ func (open claims) follow(root *entry) (own []*claim) {
 	})
 	for _, e := range family {
 		for _, w := range e.Waits {
-			if e != root && hasIssue && w.Kind != Finding && w.Kind != Question || e == root && childWaits && (w.Kind == Failed || w.Kind == Paused) {
+			if e != root && hasIssue && w.Kind != Finding && w.Kind != Question && w.Kind != Ready || e == root && childWaits && (w.Kind == Failed || w.Kind == Paused) {
 				continue
 			}
 			own = append(own, open.add(&claim{wait: w, from: e}, root))

@@ -64,7 +64,16 @@ func (m *Model) Row(name string, now time.Time) (*Row, error) {
 	for e.parent != nil {
 		e = e.parent
 	}
-	return cmp.Or(in.byID[e.ID], row), nil
+	return cmp.Or(in.byID[e.ID], row).unfolded(), nil
+}
+
+// unfolded gives a row that another stands for the section of that other.
+func (r *Row) unfolded() *Row {
+	if r.Section == folded {
+		r = new(*r)
+		r.Section = NeedsYou
+	}
+	return r
 }
 
 func (m *Model) find(in *Inbox, name string) (*Row, error) {
@@ -152,11 +161,7 @@ func (m *Model) latestOf(name string, found []*Row) (*Row, error) {
 
 func (s *store) detail(row *Row, loaded map[*entry]*record.Command) *Detail {
 	e := row.entry
-	d := &Detail{Row: row, Parent: e.Parent, Children: []*Detail{}, GitHub: []Fact{}, Health: s.facts.Health, Files: []File{}, Log: []string{}}
-	if row.Section == folded {
-		d.Row = new(*row)
-		d.Section = NeedsYou
-	}
+	d := &Detail{Row: row.unfolded(), Parent: e.Parent, Children: []*Detail{}, GitHub: []Fact{}, Health: s.facts.Health, Files: []File{}, Log: []string{}}
 	urls := []string{row.Issue, row.Pull}
 	if e.State != "" {
 		d.Command, _ = s.record(e) // it was read a moment ago

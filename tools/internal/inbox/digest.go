@@ -19,6 +19,7 @@ type digest struct {
 	State                    record.State
 	Start, End               time.Time
 	Ending, Reason, Cause    string // a label, why it stopped, and why it did not succeed
+	Hint                     string // the remedy for Cause
 	Idle, Staged             bool   // it was a proof or gave way; it had a stage
 	USD                      float64
 	Sessions, Unpriced       int
@@ -89,8 +90,8 @@ func (d *digest) judge(c *record.Command) {
 	explained := slices.ContainsFunc(d.Waits, func(w wait) bool { return w.Kind != Finding })
 	var kind Kind
 	switch {
-	case c.State == record.Killed:
-		kind, d.Cause = Died, "it was killed before it could say why, as by a shutdown or SIGKILL"
+	case c.WasKilled():
+		kind, d.Cause = Died, "it was killed, as by a shutdown or SIGKILL"
 	case last.Outcome == record.Blocked && last.Type == record.Task:
 		kind = Blocked
 	case c.Request == "requeue" && status != cli.Done:
@@ -116,7 +117,7 @@ func (d *digest) judge(c *record.Command) {
 		d.Ending, d.Waits = capital(string(kind)), append(d.Waits, wait{Kind: kind, Work: open})
 	}
 	if kind != Ready && status != cli.Done && (status != cli.Stop || kind == Paused) {
-		d.Cause = cmp.Or(d.Cause, d.Reason)
+		d.Cause, d.Hint = cmp.Or(d.Cause, d.Reason), strings.Clone(c.Hint)
 	}
 }
 

@@ -14,7 +14,10 @@ import (
 	"nightshift/tools/internal/record"
 )
 
-const factsFile = "github-1.cache"
+const (
+	factsFile   = "github-1.cache"
+	steeredFile = "steered.cache" // `retry` and `skip` touch it, as they outdate the facts
+)
 
 // CI is the state of a pull request's latest checks.
 type CI string
@@ -162,7 +165,7 @@ func (f Facts) settles(w wait, ended time.Time) (note string, at time.Time) {
 		}
 	case w.Work.Type == record.Task && pull.has(github.Skip):
 		note, by = "task skipped", pull
-	case w.Work.Type == record.Task && pull.has(github.Retry):
+	case w.Work.Type == record.Task && (pull.has(github.Retry) || pull.has(github.Fresh)):
 		note, by = "retry asked for", pull
 	case pull.State == "merged" && (!w.Encountered || w.Text != "reverted"):
 		note, by = mergedNote, pull

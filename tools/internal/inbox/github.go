@@ -93,6 +93,9 @@ func (m *Model) readings(now time.Time, maxAge time.Duration, eager bool) (readi
 			return nil // the quota is the login's, whatever the repository
 		}
 		asked[s] = true
+		if info, err := os.Stat(filepath.Join(s.dir, steeredFile)); err == nil && info.ModTime().After(health.Asked) && info.ModTime().Before(now) {
+			due = true
+		}
 		due = due || now.Sub(health.Asked).Abs() >= maxAge || eager && slices.ContainsFunc(s.rows, func(row *Row) bool {
 			return len(row.asks) > 0 && row.End.After(health.Asked) && row.End.Before(now)
 		})

@@ -169,8 +169,10 @@ func (m *Model) assemble(now time.Time) *Inbox {
 		}
 		in.Passes = append(in.Passes, s.passes...)
 		in.GitHub.add(s.facts.Health)
-		if s.problem != "" {
-			in.Problems = append(in.Problems, s.problem)
+		for _, problem := range []string{s.unread.records, s.unread.dismissals, s.unread.passes} {
+			if problem != "" {
+				in.Problems = append(in.Problems, problem)
+			}
 		}
 	}
 	for _, section := range Sections {
@@ -181,7 +183,7 @@ func (m *Model) assemble(now time.Time) *Inbox {
 			}
 			return strings.Compare(b.ID, a.ID)
 		})
-		in.Groups = append(in.Groups, Group{section, section.Heading(), rows})
+		in.Groups = append(in.Groups, Group{Section: section, Heading: section.Heading(), Rows: rows})
 	}
 	return in
 }

@@ -28,6 +28,7 @@ type Group struct {
 	Section Section `json:"section"`
 	Heading string  `json:"heading"`
 	Rows    []*Row  `json:"rows"`
+	Omitted int     `json:"omitted,omitempty"` // older rows that a listing leaves out
 }
 
 // Rows gives a section's rows, or nil if there is no such section.
@@ -113,6 +114,7 @@ type Row struct {
 
 	Cause string   `json:"cause,omitempty"` // why it did not succeed, or else why its first child did not
 	Note  string   `json:"note,omitempty"`  // its question or finding, why it no longer waits, or why it stopped
+	Next  string   `json:"next,omitempty"`  // the remedy, while it waits as Failed or Paused
 	Alike []string `json:"alike,omitempty"` // the earlier failures with this cause that the row stands for
 	Also  []string `json:"also,omitempty"`  // the references and titles of those that have one
 	Live  *Live    `json:"live,omitempty"`

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/gob"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -24,14 +25,14 @@ import (
 )
 
 const (
-	indexFile  = "index-1.cache"
+	indexFile  = "index-2.cache"
 	indexEvery = 50 // how many ended Commands the index may lack
 )
 
 // store is one state directory.
 type store struct {
 	dir, account, repo string
-	problem            string
+	unread             struct{ records, dismissals, passes string } // why each could not be read
 
 	entries   map[string]*entry
 	ordered   []*entry            // by start
@@ -107,8 +108,9 @@ func (s *store) refresh(options Options, now time.Time) bool {
 		}
 	}
 	if s.touched(s.dismissalsPath()) {
-		s.dismissals, _ = readDismissals(s.dismissalsPath()) // without them, rows only come back
-		changed = true
+		var err error
+		s.dismissals, err = readDismissals(s.dismissalsPath())
+		s.unread.dismissals, changed = s.problem(err, "%s; dismissed rows are back, and deleting it lets you dismiss again"), true
 	}
 	if s.touched(s.factsPath()) {
 		s.facts, changed = readFacts(s.factsPath()), true
@@ -120,6 +122,14 @@ func (s *store) refresh(options Options, now time.Time) bool {
 		s.passes, changed = s.readPasses(), true
 	}
 	return changed
+}
+
+// problem words an error for people. It is "" for what does not exist, and for another account's files.
+func (s *store) problem(err error, format string) string {
+	if err == nil || errors.Is(err, fs.ErrNotExist) || s.account != "" {
+		return ""
+	}
+	return plain.Line(fmt.Sprintf(format, err))
 }
 
 // list makes the entries match the folders.
@@ -134,9 +144,7 @@ func (s *store) list() (added []*entry, removed bool) {
 		names, err = dir.Readdirnames(0)
 		dir.Close()
 	}
-	if s.problem = ""; err != nil && !errors.Is(err, fs.ErrNotExist) && s.account == "" {
-		s.problem = plain.Line("cannot read the records: " + err.Error())
-	}
+	s.unread.records = s.problem(err, "cannot read the records: %s")
 	present := make(map[string]*entry, len(names))
 	for _, name := range names {
 		if present[name] = s.entries[name]; present[name] == nil {
@@ -253,14 +261,16 @@ func (s *store) repository() string {
 
 func (s *store) readPasses() (passes []Pass) {
 	files, _ := os.ReadDir(filepath.Join(s.dir, record.PassesDir))
+	s.unread.passes = ""
 	for _, file := range files {
 		if !strings.HasSuffix(file.Name(), ".json") {
 			continue
 		}
-		// A damaged one is replaced when its Pass next fires.
 		if f, err := record.ReadFiring(filepath.Join(s.dir, record.PassesDir, file.Name())); err == nil {
 			f.Pass, f.Reason = plain.Line(f.Pass), plain.Line(f.Reason)
 			passes = append(passes, Pass{cmp.Or(s.repository(), plain.Line(filepath.Base(s.dir))), s.account, f})
+		} else {
+			s.unread.passes = cmp.Or(s.unread.passes, s.problem(err, "when a Pass last fired is not known until it fires again: %s"))
 		}
 	}
 	return passes

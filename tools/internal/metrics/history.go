@@ -17,11 +17,14 @@ type entry struct {
 	last, merged bool
 }
 
-// history gives every ended run, oldest first.
-func history(model *inbox.Model) (all []*entry) {
+// history gives every ended run, oldest first, and how many records cannot be read.
+func history(model *inbox.Model) (all []*entry, damaged int) {
 	checkouts, merged := map[string]string{}, map[string]bool{}
 	for _, shelf := range model.Shelves() {
 		for _, m := range measureAll(shelf) {
+			if m.ID == "" {
+				damaged++
+			}
 			for i := range m.Runs {
 				r := &m.Runs[i]
 				if r.Outcome == Running {
@@ -58,5 +61,5 @@ func history(model *inbox.Model) (all []*entry) {
 	for pull, e := range answers {
 		e.last, e.merged = true, merged[pull]
 	}
-	return all
+	return all, damaged
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"nightshift/tools/internal/command"
 	"nightshift/tools/internal/inbox"
 	"nightshift/tools/internal/metrics"
 	"nightshift/tools/internal/record"
@@ -122,6 +123,13 @@ func TestStagesAgainstUsualRangesStayFixed(t *testing.T) {
 	}
 }
 
+func TestARunWhoseDriverSawItKilledHasDied(t *testing.T) {
+	m := newMachine(t)
+	r := m.start("land").Task(1, "").Stop(3, command.ErrOrphaned.Error())
+	m.write(r)
+	m.expect(m.tree(r), "runs.0.outcome", `"died"`)
+}
+
 func TestATurnAfterAUsageLimitIsNoRepair(t *testing.T) {
 	m := newMachine(t)
 	r := m.start("land").Task(1, "").Begin("generator", "gate").
@@ -208,7 +216,7 @@ func TestTheCacheAndADamagedRecordChangeNothingElse(t *testing.T) {
 	}
 	late := m.start("land").Task(1, "").Session("generator", minute, 0)
 	m.write(late)
-	cold, cache := m.trends(metrics.Query{}), filepath.Join(m.state, "metrics-1.cache")
+	cold, cache := m.trends(metrics.Query{}), filepath.Join(m.state, "metrics-2.cache")
 	kept, err := os.ReadFile(cache)
 	if err != nil || m.trends(metrics.Query{}) != cold {
 		t.Fatalf("the cache changed the trends, or is not there: %v", err)
@@ -217,8 +225,9 @@ func TestTheCacheAndADamagedRecordChangeNothingElse(t *testing.T) {
 	_ = os.Mkdir(damaged, 0o700)
 	_ = os.WriteFile(filepath.Join(damaged, record.EventsFile), []byte("{\x00\n"), 0o600)
 	_ = os.WriteFile(cache, kept[:len(kept)/2], 0o600)
-	if m.trends(metrics.Query{}) != cold {
-		t.Error("a torn cache or a damaged record changed the trends")
+	figures, problems, _ := strings.Cut(m.trends(metrics.Query{}), `,"problems":`)
+	if figures+"}" != cold || !strings.Contains(problems, "1 record(s) cannot be read") {
+		t.Errorf("a torn cache or a damaged record changed the trends, or the problems are %s", problems)
 	}
 
 	// Every way of grouping adds up to the total.

@@ -179,7 +179,7 @@ func outcome(c *record.Command, job *record.Job) record.Outcome {
 		return job.Outcome
 	case c.State == record.Running:
 		return Running
-	case c.State == record.Killed:
+	case c.WasKilled():
 		return Died
 	case c.Request != "":
 		return Stopped

@@ -2,6 +2,7 @@ package metrics
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -72,7 +73,8 @@ func Weekly(model *inbox.Model, q Query) *Trends {
 	t := &Trends{Total: newSummary(Key{}), Repos: []string{}}
 	weeks, groups, sessions := map[Key]*Summary{}, map[Key]*Summary{}, map[Key]*SessionGroup{}
 	var bugs bugBook
-	for _, e := range history(model) {
+	all, damaged := history(model)
+	for _, e := range all {
 		if !slices.Contains(t.Repos, e.Repo) {
 			t.Repos = append(t.Repos, e.Repo)
 		}
@@ -94,6 +96,9 @@ func Weekly(model *inbox.Model, q Query) *Trends {
 		}
 	}
 	t.Weeks, t.Runs, t.Sessions, t.Problems = inOrder(weeks), inOrder(groups), inOrder(sessions), bugs.problems
+	if damaged > 0 {
+		t.Problems = append(t.Problems, fmt.Sprintf("%d record(s) cannot be read and are in no figure; `nightshift status --all` lists them as Damaged", damaged))
+	}
 	for _, s := range slices.Concat([]*Summary{t.Total}, t.Weeks, t.Runs) {
 		s.CostPerMerged = s.Used.CostUSD.Sum() / Figure(s.Merged)
 		longestFirst(s.Time)

@@ -34,6 +34,11 @@ func LoadWith(dir string, alive func(*Command) bool) (*Command, error) {
 	return c.ended(), nil
 }
 
+// WasKilled is also true of a Command whose driver outlived it for long enough to record that.
+func (c *Command) WasKilled() bool {
+	return c.State == Killed || c.Request == "" && c.Reason == command.ErrOrphaned.Error()
+}
+
 func holdsLock(c *Command) bool {
 	// A scratch folder's name may be used again, so it must also point back to this record.
 	owner, _ := os.ReadFile(filepath.Join(c.scratch, RecordFile))

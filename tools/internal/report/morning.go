@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/inbox"
 	"nightshift/tools/internal/record"
 )
 
@@ -66,11 +67,15 @@ func LastNight(state string, due, now time.Time) (*Morning, error) {
 	return m, nil
 }
 
-// OfCommand reports on one Command and those that it started.
+// OfCommand reports on one Command and those that it started. It is named as for `show`.
 func OfCommand(state, id string, now time.Time) (*Morning, error) {
 	c, err := record.Find(state, id)
-	if err != nil {
-		return nil, err
+	if err != nil { // a whole id, as a notification gives, needs no other record read
+		d, unknown := inbox.New(inbox.Options{StateDir: state}).Find(id, now)
+		if unknown != nil || d.Command == nil {
+			return nil, err
+		}
+		c = d.Command
 	}
 	m := fold(state, []*record.Command{c}, now)
 	if !worksOnPlan(c) {

@@ -60,6 +60,21 @@ func Status(in *inbox.Inbox, all bool, style Style, now time.Time) string {
 	return out.String()
 }
 
+// Recent is the Inbox for JSON without --all: no History, and Resolved cut short as in the text.
+func Recent(in *inbox.Inbox) *inbox.Inbox {
+	recent := *in
+	recent.Groups = nil
+	for _, group := range in.Groups {
+		if group.Section == inbox.Resolved && len(group.Rows) > mostSettled {
+			group.Rows, group.Omitted = group.Rows[:mostSettled], len(group.Rows)-mostSettled
+		}
+		if group.Section != inbox.History {
+			recent.Groups = append(recent.Groups, group)
+		}
+	}
+	return &recent
+}
+
 func writeRows(out *strings.Builder, rows []*inbox.Row, style Style, now time.Time) {
 	cells := make([][]string, len(rows))
 	for i, row := range rows {
@@ -95,7 +110,7 @@ func beneath(row *inbox.Row, now time.Time) []string {
 	case row.Kind == inbox.Question || row.Kind == inbox.Triage:
 		lines = append(lines, row.Issue)
 	case row.Kind != "" && (row.Kind != inbox.Finding || len(row.Kinds) > 1):
-		lines = append(lines, row.Cause, row.Pull)
+		lines = append(lines, row.Cause, row.Pull, row.Next)
 	}
 	if row.Task != "" && row.Kind != "" && row.Account == "" {
 		lines = append(lines, fmt.Sprintf("`nightshift retry %s` or `nightshift skip %[1]s`", row.Task))

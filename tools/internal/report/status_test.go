@@ -104,3 +104,30 @@ func TestAScheduleThatNeverFired(t *testing.T) {
 		t.Error(text)
 	}
 }
+
+func TestAFailureShowsItsRemedy(t *testing.T) {
+	now := time.Now()
+	r := recordtest.New(t.TempDir(), "ticket", now).Issue(1, "T").Event(record.Event{Kind: record.KindStop, Status: new(3), Text: "the disk is full", Hint: "make room"})
+	if text := Status(written(t, r).Refresh(now), false, Style{}, now); !strings.Contains(text, "the disk is full\n          make room\n") {
+		t.Error(text)
+	}
+}
+
+func TestJSONKeepsAllOfTheLastDayAndCountsWhatItOmits(t *testing.T) {
+	now, state := time.Now(), t.TempDir()
+	var records []*recordtest.Record
+	for n := range mostSettled + 2 {
+		for _, days := range []int{0, 3} {
+			records = append(records, recordtest.New(state, "land", now.AddDate(0, 0, -days)).Task(n, "T").Landed().Stop(0, "done"))
+		}
+	}
+	in := written(t, records...).Refresh(now)
+	recent := Recent(in)
+	last := recent.Groups[len(recent.Groups)-1]
+	if len(recent.Rows(inbox.Done)) != mostSettled+2 || last.Section != inbox.Resolved || len(last.Rows) != mostSettled || last.Omitted != 2 {
+		t.Errorf("the sections are %+v", recent.Groups)
+	}
+	if len(in.Rows(inbox.Resolved)) != mostSettled+2 {
+		t.Error("the Inbox itself was cut")
+	}
+}
