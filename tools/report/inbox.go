@@ -68,13 +68,7 @@ func status(args []string) error {
 	if !*all {
 		facts = report.Recent(in)
 	}
-	style := report.StyleOf(os.Stdout)
-	if *out.json && *out.filter == "" && style.Width == 0 { // indenting thousands of rows takes longer than reading them
-		encoder := json.NewEncoder(os.Stdout)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(facts)
-	}
-	return out.print(facts, func() string { return report.Status(in, *all, style, now) })
+	return out.print(facts, func() string { return report.Status(in, *all, report.StyleOf(os.Stdout), now) })
 }
 
 func show(args []string) error {
