@@ -138,6 +138,22 @@ func TestSuitesMakeTheOverallVerdict(t *testing.T) {
 	}
 }
 
+func TestArmsThatFailEverythingDoNotPass(t *testing.T) {
+	rules, suite := Defaults, suiteOf("s", map[rune]int{'l': 40})
+	rules.Draws = 1000
+	for _, task := range suite.Tasks {
+		task.Baseline[0].Passed = false
+	}
+	suite.Tasks = append(suite.Tasks, suiteOf("", map[rune]int{'m': 1}).Tasks...)
+	if r := Judge(rules, []Suite{suite}); r.Verdict != Inconclusive || r.Why != "no judged Trial of s passed in either Arm" || len(r.Flips) != 80 {
+		t.Errorf("got %s: %s, with %d flips", r.Verdict, r.Why, len(r.Flips))
+	}
+	suite.Tasks[0].Candidate[0].Passed = true
+	if r := Judge(rules, []Suite{suite}); r.Verdict != Pass || !slices.Equal(r.Flips, []Flip{{"c", "passed", false, Inconclusive}}) {
+		t.Errorf("with one pass: got %s and %v", r.Verdict, r.Flips)
+	}
+}
+
 func TestFlipsAreThoseFoundByTryingEach(t *testing.T) {
 	random, rules, found := rand.New(source(3)), Defaults, 0
 	rules.Draws, rules.MinTasks, rules.Margin = 100, 5, -0.3

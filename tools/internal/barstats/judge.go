@@ -47,6 +47,8 @@ type SuiteReport struct {
 	Dropped       int     `json:"dropped"`
 	Accuracy      Metric  `json:"accuracy"`
 	WrongFindings Metric  `json:"wrong_findings"`
+
+	passes int // of both Arms, on the tasks that count
 }
 
 // Flip is one mark of one Score that, reversed alone, changes the overall Verdict.
@@ -115,8 +117,10 @@ func combine(verdicts ...Verdict) Verdict {
 	return Pass
 }
 
+// settle never takes two Arms that failed everything for equals: a broken check or model name does that.
 func (r *SuiteReport) settle() {
-	if r.Verdict = combine(r.Accuracy.Verdict, r.WrongFindings.Verdict); tooManyDropped(r.Dropped, r.Judged) {
+	r.Verdict = combine(r.Accuracy.Verdict, r.WrongFindings.Verdict)
+	if tooManyDropped(r.Dropped, r.Judged) || r.Verdict == Pass && r.passes == 0 {
 		r.Verdict = Inconclusive
 	}
 }
@@ -151,6 +155,8 @@ func (r SuiteReport) why() string {
 		return r.Name + " has no judged task"
 	case tooManyDropped(r.Dropped, r.Judged):
 		return fmt.Sprintf("more than a tenth of the judged tasks of %s dropped out", r.Name)
+	case r.passes == 0:
+		return fmt.Sprintf("no judged Trial of %s passed in either Arm", r.Name)
 	}
 	return fmt.Sprintf("%s is not clear on %s", r.Name, metric)
 }
@@ -178,6 +184,11 @@ func judgeSuite(suite Suite, by [2]*sampler) SuiteReport {
 		} else if r.Judged++; task.Dropped {
 			r.Dropped++
 		}
+		for _, trial := range slices.Concat(task.Baseline, task.Candidate) {
+			if task.counted() && trial.Passed {
+				r.passes++
+			}
+		}
 	}
 	for m := range metrics {
 		counts := make(Counts, 2*suite.TrialsPerArm+1)
@@ -195,11 +206,12 @@ func judgeSuite(suite Suite, by [2]*sampler) SuiteReport {
 
 // flip finds one suite's Flips. Any flip moves one task to the next cell, so there are few to work out.
 func (r *Report) flip(index int, suite Suite, by [2]*sampler) {
-	known := map[[3]int]Verdict{}
-	after := func(m, from, to int) Verdict {
-		key := [3]int{m, from, to}
+	known := map[[4]int]Verdict{}
+	after := func(m, from, to, passes int) Verdict {
+		key := [4]int{m, from, to, passes}
 		if known[key] == "" {
 			suites := slices.Clone(r.Suites)
+			suites[index].passes += passes
 			metric := suites[index].metric(m)
 			counts := slices.Clone(metric.Counts)
 			counts[from]--
@@ -221,7 +233,11 @@ func (r *Report) flip(index int, suite Suite, by [2]*sampler) {
 				if isCandidate := i >= len(task.Baseline); isCandidate == (to == metric.good) {
 					step = 1
 				}
-				if verdict := after(m, cell, cell+step); verdict != r.Verdict {
+				passes := 0
+				if metric.good { // the mark is "passed"
+					passes = map[bool]int{true: 1, false: -1}[to]
+				}
+				if verdict := after(m, cell, cell+step, passes); verdict != r.Verdict {
 					r.Flips = append(r.Flips, Flip{trial.ID, metric.mark, to, verdict})
 				}
 			}

@@ -1,6 +1,8 @@
 package evals
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -8,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"nightshift/tools/internal/cli"
+	"nightshift/tools/internal/git"
 )
 
 const newSuite = `format = 1
@@ -19,12 +22,16 @@ paths = ["loop/PROMPT.md", "loop/prompts/ticket.md", "loop/prompts/task.tmpl", "
 `
 
 // Propose adds a Generator's task, made from commits of t.Repository, and its suite if that is new.
-func (r *Repo) Propose(t Task, brief string) (Task, error) {
+// If that repository will not last, the task gets a clone of it.
+func (r *Repo) Propose(t Task, brief string, lasts bool) (Task, error) {
 	if !validName.MatchString(t.Suite) || !validName.MatchString(t.Name) {
 		return t, cli.Errorf(cli.BadInput, "%.140q cannot name a task", t.Key()).Hint("give --suite and --name at most 64 letters, digits, - and _")
 	}
 	t.Dir = r.path("suites", t.Suite, "tasks", t.Name)
-	if home, err := os.UserHomeDir(); err == nil {
+	source := t
+	if !lasts {
+		t.Repository = filepath.Join("clones", t.Key()+".git")
+	} else if home, err := os.UserHomeDir(); err == nil {
 		if below, err := filepath.Rel(home, t.Repository); err == nil && filepath.IsLocal(below) {
 			t.Repository = "~/" + below // so that another machine may find it too
 		}
@@ -49,6 +56,11 @@ func (r *Repo) Propose(t Task, brief string) (Task, error) {
 		if isFile(t.file()) {
 			return cli.Errorf(cli.Refused, "%s is already a task", t.Key()).Hint("edit it in %s, or give another --name", t.Dir)
 		}
+		if !lasts {
+			if err := r.clone(source, r.path(t.Repository)); err != nil {
+				return err
+			}
+		}
 		paths, suite := []string{t.Dir}, r.path("suites", t.Suite, "suite.toml")
 		var err error
 		if !isFile(suite) {
@@ -63,4 +75,15 @@ func (r *Repo) Propose(t Task, brief string) (Task, error) {
 		return t, err
 	}
 	return r.Task(t.Suite, t.Name)
+}
+
+// clone keeps a task's commits in a folder that git ignores.
+func (r *Repo) clone(t Task, to string) error {
+	if err := errors.Join(os.RemoveAll(to), r.write(filepath.Join(filepath.Dir(to), ".gitignore"), []byte("*\n"))); err != nil {
+		return err
+	}
+	ctx := context.Background()
+	_, cloning := git.Repo{Dir: r.Dir}.Run(ctx, "clone", "-q", "--bare", "--dissociate", "--", t.Repository, to)
+	_, err := git.Repo{Dir: to}.Feed(ctx, "update refs/base "+t.Base+"\nupdate refs/change "+t.Change+"\n", "--git-dir=.", "update-ref", "--stdin")
+	return cmp.Or(cloning, err)
 }

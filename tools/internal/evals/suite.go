@@ -128,14 +128,14 @@ func (s Suite) TouchedBy(changed []string) bool {
 	})
 }
 
-// Touched names the suites, among those with an approved task, that can tell two Arms apart: all of
-// them if the Setups differ, and otherwise those that depend on a file that differs between the commits.
-func (r *Repo) Touched(baseline, candidate Arm, changed []string) ([]string, error) {
+// Touched names the suites that can tell two Arms apart: those with an approved task whose session
+// another agent would run, or that depend on a file that differs between the commits.
+func (r *Repo) Touched(changed []string, otherAgent func(session string) bool) ([]string, error) {
 	suites, err := r.Suites()
 	var names []string
 	for _, s := range suites {
-		approved := slices.ContainsFunc(s.Tasks, func(t Task) bool { return t.State == Approved })
-		if approved && (baseline.Setup != candidate.Setup || s.TouchedBy(changed)) {
+		byFiles := s.TouchedBy(changed)
+		if slices.ContainsFunc(s.Tasks, func(t Task) bool { return t.State == Approved && (byFiles || otherAgent(t.Session)) }) {
 			names = append(names, s.Name)
 		}
 	}

@@ -31,7 +31,7 @@ func TestWhichSuitesAChangeTouches(t *testing.T) {
 	spec := evalstest.Spec()
 	check := func(want string, changed ...string) {
 		t.Helper()
-		if got, err := w.repo.Touched(spec.Baseline, spec.Candidate, changed); err != nil || !slices.Equal(got, strings.Fields(want)) {
+		if got, err := w.repo.Touched(changed, func(string) bool { return spec.Baseline.Setup != spec.Candidate.Setup }); err != nil || !slices.Equal(got, strings.Fields(want)) {
 			t.Errorf("%v: got %v, %v", changed, got, err)
 		}
 	}

@@ -113,6 +113,9 @@ func (r *Repo) fill(t *Task, top tomlfile.Table) {
 	if slices.ContainsFunc(t.Checks, func(argv []string) bool { return len(argv) == 0 || argv[0] == "" }) {
 		top.Refuse("checks", "a check names no program", `write it like this: checks = [["make", "test"]]`)
 	}
+	if len(t.Tests) > 0 && len(t.Checks) == 0 {
+		top.Refuse("tests", "nothing would run these tests", `add checks, such as checks = [["make", "test"]]`)
+	}
 	for _, test := range t.Tests {
 		inRepository(top, "tests", test)
 	}
@@ -121,7 +124,11 @@ func (r *Repo) fill(t *Task, top tomlfile.Table) {
 		if filepath.IsAbs(name) || !filepath.IsLocal(filepath.Join("tasks", t.Name, name)) {
 			table.Refuse(key, fmt.Sprintf("%.80q is outside the suite", name), "put it in the task's folder, and name it from there")
 		}
-		return filepath.Join(t.Dir, name)
+		path := filepath.Join(t.Dir, name)
+		if name != "" && strings.HasPrefix(t.file()+"/", path+"/") {
+			table.Refuse(key, fmt.Sprintf("%.80q would show task.toml, and so the answer, to a Trial", name), "keep what a Trial gets in a file or a folder of its own")
+		}
+		return path
 	}
 	t.Brief = beside(top, "brief", "brief.md")
 	if repository := top.Text("repository", ""); repository == "" {

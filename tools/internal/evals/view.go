@@ -207,7 +207,7 @@ func (e *Experiment) summary(report barstats.Report, pending []Pending) Summary 
 	}
 	s.Progress.Rechecks = len(pending)
 	if e.Finished() && s.Progress.Scored > 0 && !slices.ContainsFunc(e.Trials(), func(t *Trial) bool { return t.State() == Passed }) {
-		s.Note = "no Trial passed in either Arm, so they tie; read a Score's reason before you trust that"
+		s.Note = "no Trial passed in either Arm; a Score's reason may show a broken check or setting"
 	}
 	switch owner := e.owner(); {
 	case len(pending) > 0:

@@ -35,7 +35,10 @@ func (v *view) equip(spec Spec, config userconfig.Config) (err error) {
 	case trace.Codex:
 		err = errors.Join(v.lend(spec.Harness), v.codex())
 	case trace.Command:
-		_ = v.lend(spec.Program) // it may be a word of the shell's, or in the repository
+		// A relative path is in the sandbox's own repository, which the host's copy must not cover.
+		if filepath.IsAbs(spec.Program) || !strings.Contains(spec.Program, "/") {
+			_ = v.lend(spec.Program) // it may be a word of the shell's
+		}
 	default:
 		return cli.Errorf(cli.BadInput, "there is no harness %q", spec.Harness).Hint("use claude, codex or command")
 	}

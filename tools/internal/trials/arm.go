@@ -6,9 +6,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/command"
+	"nightshift/tools/internal/evals"
 	"nightshift/tools/internal/git"
 	"nightshift/tools/internal/sandbox"
 	"nightshift/tools/internal/settings"
@@ -56,6 +58,29 @@ func (r *Run) Build(name, log string) error {
 		"--checkout", r.Repository, "--repo", "local/arm/"+name, "--config", filepath.Join(home, settings.ConfigPath), "--name", arm.Name+":"+settings.ConfigPath,
 		"--set", "STATE_DIR="+r.StateDir, "--set", "HARNESS=claude", "--set", "SKEPTIC_HARNESS=claude")
 	return err
+}
+
+// agentPaths are the words of AGENT_CMD that may be an Arm's own files: the program, and what is in loop/.
+// Any other file of today's code could hold a task's answer.
+func agentPaths(setup evals.Setup) (paths []string) {
+	for i, word := range strings.Fields(setup.Command) {
+		word = strings.Trim(word, `"'`)
+		if path := filepath.Clean(word); filepath.IsLocal(path) && (i == 0 && strings.Contains(word, "/") || strings.HasPrefix(path, "loop/")) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// agentFiles gives those that the Arm has.
+func (r *Run) agentFiles(arm string, setup evals.Setup) map[string]string {
+	files := map[string]string{}
+	for _, path := range agentPaths(setup) {
+		if from := filepath.Join(r.home(arm), path); exists(from) {
+			files[path] = from
+		}
+	}
+	return files
 }
 
 func isToolkit(home string) bool { return exists(filepath.Join(home, toolkitSteps)) }

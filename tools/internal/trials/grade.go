@@ -107,8 +107,8 @@ func (g grading) runChecks(t *evals.Trial, p prepared) (checks []evals.Check, er
 		err = copyTree(p.Repo, work)
 	} else if diff := g.evidence(t, "work.diff"); g.task.Session == evals.Generator && !exists(diff) {
 		// In a sandbox, because the repository's configuration is the Trial's.
-		if _, err = g.offline(t, p, work, diff, "git add -A && git diff --cached --no-ext-diff "+p.Base); err != nil {
-			return nil, errors.Join(err, os.RemoveAll(diff))
+		if _, err = g.offline(t, p, work, diff+".new", "git add -A && git diff --cached --no-ext-diff "+p.Base); err == nil {
+			err = os.Rename(diff+".new", diff)
 		}
 	}
 	if err != nil {
@@ -171,18 +171,19 @@ func (g grading) offline(t *evals.Trial, p prepared, work, log, text string) (in
 	}
 }
 
-// excerpt reads a file, or as much of it as a packet has room for.
+// excerpt reads a file, or as much of it as a packet has room for. A verdict, or a Grader's marks, are at its end.
 func excerpt(path string) string {
-	const room = 100 << 10
+	const half = 50 << 10
 	file, err := os.Open(path)
 	if err != nil {
 		return ""
 	}
 	defer file.Close()
-	text, _ := io.ReadAll(io.LimitReader(file, room+1))
-	if len(text) > room {
-		text = append(text[:room], "\n(The rest is left out: it is too long.)"...)
+	parts := io.LimitReader(file, 2*half)
+	if info, err := file.Stat(); err == nil && info.Size() > 2*half {
+		parts = io.MultiReader(io.LimitReader(file, half), strings.NewReader("\n(The middle is left out: it is too long.)\n"), io.NewSectionReader(file, info.Size()-half, half))
 	}
+	text, _ := io.ReadAll(parts)
 	return strings.TrimSpace(strings.ToValidUTF8(string(text), "\uFFFD"))
 }
 
@@ -199,7 +200,7 @@ func (r *Run) BeginGrader(j job.Dir) error {
 	empty := command.Path("empty")
 	// Codex starts only in a repository.
 	err = errors.Join(os.MkdirAll(empty, 0o700), r.git(plainGit(empty), []string{"init", "-q", "--template="}))
-	return errors.Join(err, r.confine(sandbox.Spec{Mounts: []sandbox.Mount{{Path: empty}}}, graderOf(r.Experiment)),
+	return errors.Join(err, r.overlay(empty, r.agentFiles(evals.Baseline, graderOf(r.Experiment))), r.confine(sandbox.Spec{Mounts: []sandbox.Mount{{Path: empty}}}, graderOf(r.Experiment)),
 		j.Learn(map[string]string{"grader": session, "id": entry.Name, "session": "", "worktree": empty}))
 }
 

@@ -24,6 +24,16 @@ func TestBlinder(t *testing.T) {
 	}
 }
 
+func TestALongReportKeepsItsVerdict(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "report.md")
+	if err := os.WriteFile(path, []byte("FINDING: one\n"+strings.Repeat("more\n", 1<<16)+"VERDICT: REFUTED\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if text := excerpt(path); len(text) > 101<<10 || !strings.HasPrefix(text, "FINDING: one") || !strings.HasSuffix(text, "\nVERDICT: REFUTED") {
+		t.Errorf("got %d bytes, which end in %q", len(text), text[len(text)-40:])
+	}
+}
+
 const marks = `{"passed": true, "wrong_finding": false, "borderline": true, "reason": "why"}`
 
 var oneLabel = map[string]string{"R1": "trial"}

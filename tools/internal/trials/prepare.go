@@ -161,7 +161,7 @@ func (r *Run) overlay(dir string, files map[string]string) error {
 	exclude, _ := root.ReadFile(".git/info/exclude")
 	for _, path := range paths {
 		exclude = fmt.Appendf(exclude, "/%s\n", strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(filepath.Clean(path)))
-		err = cmp.Or(err, lay(root, path, files[path]))
+		err = cmp.Or(err, root.RemoveAll(path), lay(root, path, files[path])) // what an Arm deleted from a folder must go
 	}
 	if err := cmp.Or(err, root.MkdirAll(".git/info", 0o700), root.WriteFile(".git/info/exclude", exclude, 0o600)); err != nil {
 		return err

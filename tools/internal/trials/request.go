@@ -219,17 +219,17 @@ func (r *Request) touched(ctx context.Context, repo *evals.Repo, spec evals.Spec
 	if err != nil {
 		return nil, err
 	}
-	before, after := baseline.generator, candidate.generator
-	if before == after {
-		before, after = baseline.reviewer, candidate.reviewer
-	}
-	names, err := repo.Touched(evals.Arm{Setup: before}, evals.Arm{Setup: after}, strings.FieldsFunc(changed, func(r rune) bool { return r == 0 }))
+	files := strings.FieldsFunc(changed, func(r rune) bool { return r == 0 })
+	names, err := repo.Touched(files, func(session string) bool {
+		setup := candidate.of(session)
+		return setup != baseline.of(session) || slices.ContainsFunc(agentPaths(setup), func(path string) bool { return slices.Contains(files, path) })
+	})
 	switch {
 	case err != nil || len(names) > 0:
 		return names, err
 	case spec.Release:
 		return nil, NothingToTest("no suite is touched since " + spec.Baseline.Name)
-	case spec.Baseline.Commit == spec.Candidate.Commit:
+	case spec.Baseline.Commit == spec.Candidate.Commit && baseline == candidate:
 		return nil, cli.Errorf(cli.BadInput, "both Arms are the same").Hint("for an A/A Experiment name its suites with --suite; otherwise name another --baseline")
 	}
 	return nil, cli.Errorf(cli.BadInput, "the Candidate touches no suite that has an approved task").Hint("name one with --suite; `nightshift evals` lists them")
@@ -284,15 +284,20 @@ func (r *Request) rolesOf(ctx context.Context, whose string, arm evals.Arm) (rol
 	return found, nil
 }
 
+func (r roles) of(session string) evals.Setup {
+	if session == evals.Generator {
+		return r.generator
+	}
+	return r.reviewer
+}
+
 // in gives the one Setup that the suites' tasks call for.
 func (r roles) in(suites []evals.Suite) (evals.Setup, error) {
 	var used []evals.Setup
 	for _, suite := range suites {
 		for _, task := range suite.Tasks {
-			if task.State == evals.Approved && task.Session == evals.Generator {
-				used = append(used, r.generator)
-			} else if task.State == evals.Approved {
-				used = append(used, r.reviewer)
+			if task.State == evals.Approved {
+				used = append(used, r.of(task.Session))
 			}
 		}
 	}

@@ -79,7 +79,11 @@ func box() sandbox.Box { return sandbox.Box(command.Path("box")) }
 
 // confine describes the next sandbox.
 func (r *Run) confine(spec sandbox.Spec, setup evals.Setup) error {
-	spec.Hide = []string{r.evals, r.StateDir, r.Repository}
+	// The loop's clone has the landed work, and another worker's scratch folder may have a Grader's prompt.
+	spec.Hide = append(spec.Hide, r.evals, r.StateDir, r.Repository, command.ReadIn(r.top, command.SettingsDir, "WORKTREE"), filepath.Dir(r.top))
+	if projects := filepath.Dir(r.StateDir); filepath.Base(projects) == "nightshift" {
+		spec.Hide = append(spec.Hide, projects) // any of them may have packets of the same task
+	}
 	spec.Harness, spec.Program = setup.Harness, append(strings.Fields(setup.Command), "")[0]
 	return box().Create(spec)
 }

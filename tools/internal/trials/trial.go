@@ -85,6 +85,7 @@ func (r *Run) Prepare(j job.Dir) error {
 		return err
 	}
 	spec := p.Toolchains
+	spec.Hide = []string{task.Repository}
 	spec.Mounts = append(spec.Mounts, sandbox.Mount{Path: p.Repo, From: work, Write: true}, sandbox.Mount{Path: diffs}, sandbox.Mount{Path: filepath.Join(home, "bin", "guard")})
 	return errors.Join(
 		r.overlay(work, r.guidance(t.Arm, task)), r.confine(spec, setup), os.RemoveAll(diffs), os.Mkdir(diffs, 0o700),
@@ -95,7 +96,7 @@ func (r *Run) Prepare(j job.Dir) error {
 
 // guidance is what an agent reads from the repository itself, and here must come from the Arm.
 func (r *Run) guidance(arm string, task evals.Task) map[string]string {
-	files := map[string]string{}
+	files := r.agentFiles(arm, r.Arm(arm).Setup)
 	if task.Session == evals.Generator {
 		files[".claude"] = filepath.Join(r.home(arm), ".claude")
 	}

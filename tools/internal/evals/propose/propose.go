@@ -30,6 +30,9 @@ var (
 	notOfAName = regexp.MustCompile(`[^A-Za-z0-9_-]+`)
 )
 
+// rehearsalOwner has the repository of a rehearsal, whose checkout and commits go when it ends.
+const rehearsalOwner = "rehearsal"
+
 // Request names a pull request of the checkout that the working directory is in.
 type Request struct {
 	Pull              int
@@ -70,7 +73,7 @@ func From(ctx context.Context, repo *evals.Repo, ask Request) (evals.Task, error
 	if err != nil {
 		return t, err
 	}
-	return repo.Propose(t, strings.TrimSpace(strings.ReplaceAll(brief, "\r\n", "\n"))+"\n")
+	return repo.Propose(t, strings.TrimSpace(strings.ReplaceAll(brief, "\r\n", "\n"))+"\n", s.hub.Repo.Owner != rehearsalOwner)
 }
 
 func open(ctx context.Context, number int) (s source, err error) {
