@@ -74,7 +74,7 @@ finish() {
 	case $status in
 	2 | 3) disk_has_room || status=3 ;;
 	esac
-	if test "$status" != 0 && ! test -s "$why"; then
+	if test "$status" != 0 && ! test -s "$why" && helper supervise going; then
 		halt 3 "a step failed and gave no reason" ||
 			test -s "$why" || echo "nightshift: the disk that holds $run is full: free some space" >&2
 	fi
