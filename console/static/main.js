@@ -7,7 +7,7 @@ import { keepPreferences, nextTheme, toggleNotifications } from "./preferences.j
 /** @param {string} selector */
 const one = (selector) => /** @type {HTMLElement | null} */ (document.querySelector(selector));
 const dialog = (/** @type {string} */ id) => /** @type {HTMLDialogElement} */ (document.getElementById(id));
-const rows = () => /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll("a.row-link")]);
+const rows = () => /** @type {HTMLAnchorElement[]} */ ([...document.querySelectorAll("a.row-link, a.trial")]);
 
 let noticeTimer = 0;
 /** @type {(() => unknown) | undefined} */

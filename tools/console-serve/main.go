@@ -13,12 +13,14 @@ import (
 	"path/filepath"
 	"runtime/debug"
 	"strconv"
+	"sync"
 	"syscall"
 	"time"
 
 	"nightshift/tools/internal/cli"
 	"nightshift/tools/internal/console"
 	"nightshift/tools/internal/console/sample"
+	"nightshift/tools/internal/evals"
 	"nightshift/tools/internal/inbox"
 	"nightshift/tools/internal/userconfig"
 )
@@ -64,7 +66,7 @@ func run(args []string) error {
 	if err := cmp.Or(err, selfErr); err != nil {
 		return err
 	}
-	server := console.New(model, filepath.Dir(filepath.Dir(self)))
+	server := console.New(model, filepath.Dir(filepath.Dir(self)), evals.Open)
 	go server.FollowGitHub(ctx)
 	return serve(ctx, listener, server)
 }
@@ -96,7 +98,8 @@ func serveSamples(ctx context.Context, listener net.Listener) error {
 	if writer.Err != nil {
 		return fmt.Errorf("cannot write the samples: %w", writer.Err)
 	}
-	return serve(ctx, listener, console.New(inbox.New(options), ""))
+	madeUp := sync.OnceValues(func() (*evals.Repo, error) { return writer.Evals(time.Now()) })
+	return serve(ctx, listener, console.New(inbox.New(options), "", madeUp))
 }
 
 func serve(ctx context.Context, listener net.Listener, server *console.Server) error {

@@ -22,27 +22,33 @@ import (
 )
 
 // act does what a button asks, and answers with a sentence for the person who pressed it.
-func (s *Server) act(w http.ResponseWriter, r *http.Request) {
+func (s *Server) act(w http.ResponseWriter, r *http.Request, do func(*http.Request) (string, error)) {
 	if !s.signedIn(r) {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		http.Error(w, "You are signed out: open the link that nightshift console printed.", http.StatusUnauthorized)
 		return
 	}
-	said, err := s.do(r.PathValue("action"), r.PathValue("id"))
+	said, err := do(r)
 	if err != nil {
-		said = err.Error()
-		if e, ours := errors.AsType[*cli.Error](err); ours {
-			said = record.Join("\n", said, e.Remedy)
-		}
-		http.Error(w, capital(said), http.StatusConflict)
+		http.Error(w, explain(err), http.StatusConflict)
 		return
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	fmt.Fprintln(w, capital(said))
 }
 
-func (s *Server) do(action, id string) (string, error) {
-	d, err := s.model.Find(id, time.Now())
+// explain gives an error with its remedy.
+func explain(err error) string {
+	said := err.Error()
+	if e, ours := errors.AsType[*cli.Error](err); ours {
+		said = record.Join("\n", said, e.Remedy)
+	}
+	return capital(plain.Text(said))
+}
+
+func (s *Server) do(r *http.Request) (string, error) {
+	action := r.PathValue("action")
+	d, err := s.model.Find(r.PathValue("id"), time.Now())
 	switch {
 	case err != nil:
 		return "", err
@@ -107,13 +113,14 @@ func (s *Server) run(folder string, env []string, args ...string) (string, error
 }
 
 // typed is a command as a person would type it. Its words come from records, so they are quoted.
-func typed(args ...string) string {
-	line := "nightshift"
-	for _, arg := range args {
-		quoted, _ := syntax.Quote(plain.Line(arg), syntax.LangPOSIX) // only control characters are refused
-		line += " " + quoted
+func typed(args ...string) string { return "nightshift " + quoted(args) }
+
+func quoted(args []string) string {
+	all := make([]string, len(args))
+	for i, arg := range args {
+		all[i], _ = syntax.Quote(plain.Line(arg), syntax.LangPOSIX) // only control characters are refused
 	}
-	return line
+	return strings.Join(all, " ")
 }
 
 // copied is what a row's Copy button takes: the thing to open or to run next, or "".

@@ -17,6 +17,7 @@ import (
 
 	"nightshift/tools/internal/console/consoletest"
 	"nightshift/tools/internal/console/sample"
+	"nightshift/tools/internal/evals"
 	"nightshift/tools/internal/inbox"
 	"nightshift/tools/internal/scripttest"
 )
@@ -55,16 +56,17 @@ type site struct {
 func newSite(t *testing.T) *site {
 	dir := t.TempDir()
 	w := &sample.Writer{Root: filepath.Join(dir, "state"), Scratch: filepath.Join(dir, "run"), Owner: "example.com/sample"}
-	return serveRecords(t, w, inbox.Options{Root: w.Root, StateDir: filepath.Join(w.Root, "app"), Silent: 10 * time.Minute, Days: 7})
+	return serveRecords(t, w, inbox.Options{Root: w.Root, StateDir: filepath.Join(w.Root, "app"), Silent: 10 * time.Minute, Days: 7},
+		func() (*evals.Repo, error) { return evals.At(filepath.Join(dir, "evals")) })
 }
 
 func sampleSite(t *testing.T) *site {
 	w, options := sample.Fill(t.TempDir(), time.Now())
-	return serveRecords(t, w, options)
+	return serveRecords(t, w, options, sync.OnceValues(func() (*evals.Repo, error) { return w.Evals(time.Now()) }))
 }
 
-func serveRecords(t *testing.T, w *sample.Writer, options inbox.Options) *site {
-	server := New(inbox.New(options), "")
+func serveRecords(t *testing.T, w *sample.Writer, options inbox.Options, openEvals func() (*evals.Repo, error)) *site {
+	server := New(inbox.New(options), "", openEvals)
 	web := httptest.NewServer(server.Handler())
 	t.Cleanup(func() {
 		web.CloseClientConnections()

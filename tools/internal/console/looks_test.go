@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -36,6 +37,21 @@ func TestEveryViewIsAccessible(t *testing.T) {
 		{"passes", "/passes"},
 		{"resources", "/resources"},
 	}
+	b.visit("/experiments")
+	running, waiting := link("#experiments-working .row-link"), link("#experiments-needs-you .row-link")
+	b.visit(waiting)
+	peek := waiting + link("#rechecks a")
+	b.visit(peek)
+	// What follows a space in an address selects the folds to open.
+	views = append(views, [][2]string{
+		{"experiments", "/experiments"},
+		{"experiment", waiting},
+		{"grid", running + " #grid"},
+		{"intervals", waiting + " #intervals, #arms, #the-bar"},
+		{"peek", peek},
+		{"evidence", link("#attempt-0") + "?file=skeptic-0.jsonl"},
+		{"evals", "/evals #proposed details:first-of-type, #suite-spec-review"},
+	}...)
 	folder := os.Getenv("NIGHTSHIFT_TEST_SCREENSHOTS")
 	for i, window := range []struct {
 		name, theme   string
@@ -48,7 +64,10 @@ func TestEveryViewIsAccessible(t *testing.T) {
 		b.eval(fmt.Sprintf(`document.documentElement.dataset.theme = %q`, window.theme))
 		for _, view := range views {
 			name := view[0] + "-" + window.name + "-" + window.theme
-			b.visit(view[1])
+			path, folds, unfolds := strings.Cut(view[1], " ")
+			if b.visit(path); unfolds {
+				b.eval(fmt.Sprintf(`(all(".fold").forEach((fold) => fold.open = fold.matches(%q)), $(".fold[open]").scrollIntoView())`, folds))
+			}
 			faults := b.eval(`axe.run({resultTypes: ["violations"], preload: false}).then((r) => r.violations.map((v) =>
 				v.id + " (" + v.impact + "): " + v.nodes.slice(0, 3).map((n) => n.target + " " + n.failureSummary)).join("\n"))`)
 			spills := b.eval(`all("html, #main, .scroll").filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.id || e.localName)`)

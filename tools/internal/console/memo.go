@@ -1,6 +1,10 @@
 package console
 
-import "sync"
+import (
+	"os"
+	"sync"
+	"time"
+)
 
 // A memo keeps one value for as long as its key stays the same.
 type memo[K comparable, V any] struct {
@@ -16,4 +20,42 @@ func (m *memo[K, V]) get(key K, compute func() V) V {
 		m.key, m.value = &key, compute()
 	}
 	return m.value
+}
+
+// A reading keeps what was made from some files until one of them changes, as a Verdict takes many draws.
+type reading[V any] struct {
+	mu      sync.Mutex
+	name    string
+	stamp   int64
+	expires time.Time // zero if only the files can outdate it
+	value   V
+}
+
+// get asks fleeting whether the value could change with no file, as when a Command is killed.
+func (r *reading[V]) get(name string, files []string, read func() (V, error), fleeting func(V) bool) (V, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	now, stamp := time.Now(), stampOf(files)
+	if r.name == name && r.stamp == stamp && (r.expires.IsZero() || now.Before(r.expires)) {
+		return r.value, nil
+	}
+	value, err := read()
+	if err != nil {
+		return value, err
+	}
+	r.name, r.stamp, r.expires, r.value = name, stamp, time.Time{}, value
+	if fleeting(value) {
+		r.expires = now.Truncate(redrawEvery).Add(redrawEvery)
+	}
+	return value, nil
+}
+
+// stampOf changes when one of the files does.
+func stampOf(files []string) (stamp int64) {
+	for _, path := range files {
+		if info, err := os.Lstat(path); err == nil {
+			stamp += info.Size() + info.ModTime().UnixNano()
+		}
+	}
+	return stamp
 }

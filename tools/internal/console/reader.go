@@ -91,13 +91,18 @@ func (view *reader) read(r *http.Request, file *inbox.File) (err error) {
 		view.Text = view.Excerpt.Text()
 		return err
 	}
-	view.Turns = trace.Transcript(view.Excerpt.raw)
-	for _, turn := range view.Turns {
+	view.Turns = transcript(view.Excerpt.raw)
+	return err
+}
+
+func transcript(stream []byte) []*trace.Turn {
+	turns := trace.Transcript(stream)
+	for _, turn := range turns {
 		for _, text := range []*string{&turn.Tool, &turn.Text, &turn.Input, &turn.Result} {
 			*text = plain.Text(plain.Clip(*text, turnBytes))
 		}
 	}
-	return err
+	return turns
 }
 
 func placeIn(r *http.Request, otherwise place) place {

@@ -1,5 +1,5 @@
 // Package console serves the Console. It holds no rule of its own: pages show the folds of the
-// packages inbox, metrics and resources, and actions run what a person would type.
+// packages inbox, metrics, resources and evals, and actions do what a person would type.
 package console
 
 import (
@@ -11,12 +11,12 @@ import (
 	"html/template"
 	"io/fs"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	assets "nightshift/console"
+	"nightshift/tools/internal/evals"
 	"nightshift/tools/internal/inbox"
 	"nightshift/tools/internal/metrics"
 	"nightshift/tools/internal/resources"
@@ -40,12 +40,17 @@ type Server struct {
 	capacity memo[int64, resources.Reading]
 	trends   memo[trendsKey, *trends]
 	measured memo[measuredKey, *metrics.Tree]
+
+	openEvals func() (*evals.Repo, error)
+	summaries reading[[]evals.Summary]
+	judged    reading[evals.View]
+	catalogue reading[catalogue]
 }
 
 // New makes a Console with a new key. toolkit is the root of the tree whose commands it runs.
-func New(model *inbox.Model, toolkit string) *Server {
+func New(model *inbox.Model, toolkit string, openEvals func() (*evals.Repo, error)) *Server {
 	views := template.Must(template.New("").Funcs(words).ParseFS(assets.Files, "templates/*.html"))
-	return &Server{model: model, toolkit: toolkit, key: rand.Text(), views: views, seed: maphash.MakeSeed(), changed: make(chan struct{}, 1)}
+	return &Server{model: model, toolkit: toolkit, openEvals: openEvals, key: rand.Text(), views: views, seed: maphash.MakeSeed(), changed: make(chan struct{}, 1)}
 }
 
 // Link is the address that signs a browser in, for as long as this process lives.
@@ -57,21 +62,26 @@ func (s *Server) Handler() http.Handler {
 	static, _ := fs.Sub(assets.Files, "static") // only a malformed name is refused
 	mux.Handle("GET /static/{file}", http.StripPrefix("/static", http.FileServerFS(static)))
 	for path, build := range map[string]builder{
-		"/{$}":                              s.inboxPage,
-		"/inbox/{folder}":                   s.inboxPage,
-		"/nights":                           s.nightsPage,
-		"/nights/{id}":                      s.timelinePage,
-		"/commands/{id}":                    s.timelinePage,
-		"/commands/{id}/log":                s.readerPage,
-		"/commands/{id}/files/{job}/{name}": s.readerPage,
-		"/metrics":                          s.metricsPage,
-		"/passes":                           fixed("passes", "Passes"),
-		"/resources":                        fixed("resources", "Resources"),
-		"/":                                 func(*http.Request, *inbox.Inbox) page { return missing("The Console has no such page.") },
+		"/{$}":                                 s.inboxPage,
+		"/inbox/{folder}":                      s.inboxPage,
+		"/nights":                              s.nightsPage,
+		"/nights/{id}":                         s.timelinePage,
+		"/commands/{id}":                       s.timelinePage,
+		"/commands/{id}/log":                   s.readerPage,
+		"/commands/{id}/files/{job}/{name}":    s.readerPage,
+		"/metrics":                             s.metricsPage,
+		"/experiments":                         s.withEvals("experiments", "Experiments", s.experimentsPage),
+		"/experiments/{id}":                    s.withEvals("experiments", "Experiment", s.experimentPage),
+		"/experiments/{id}/sessions/{session}": s.withEvals("experiments", "Session", evidencePage),
+		"/evals":                               s.withEvals("evals", "Evals", s.suitesPage),
+		"/passes":                              fixed("passes", "Passes"),
+		"/resources":                           fixed("resources", "Resources"),
+		"/":                                    func(*http.Request, *inbox.Inbox) page { return missing("The Console has no such page.") },
 	} {
 		mux.HandleFunc("GET "+path, func(w http.ResponseWriter, r *http.Request) { s.serve(w, r, build) })
 	}
-	mux.HandleFunc("POST /commands/{id}/{action}", s.act)
+	mux.HandleFunc("POST /commands/{id}/{action}", func(w http.ResponseWriter, r *http.Request) { s.act(w, r, s.do) })
+	mux.HandleFunc("POST /evals/{suite}/{task}/approve", func(w http.ResponseWriter, r *http.Request) { s.act(w, r, s.approve) })
 	return guarded(mux)
 }
 
@@ -198,13 +208,7 @@ type moment struct {
 
 func (s *Server) look(watch []string) moment {
 	now := time.Now()
-	m := moment{inbox: s.model.Refresh(now), tick: now.Truncate(redrawEvery).Unix()}
-	for _, path := range watch {
-		if info, err := os.Lstat(path); err == nil {
-			m.files += info.Size() + info.ModTime().UnixNano()
-		}
-	}
-	return m
+	return moment{s.model.Refresh(now), now.Truncate(redrawEvery).Unix(), stampOf(watch)}
 }
 
 func (s *Server) awaitChange(ctx context.Context, before moment, watch []string) bool {

@@ -11,7 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"nightshift/tools/internal/barstats"
 	"nightshift/tools/internal/inbox"
+	"nightshift/tools/internal/plain"
 	"nightshift/tools/internal/record"
 )
 
@@ -39,6 +41,13 @@ var words = template.FuncMap{
 	"age":     age,
 	"date":    func(t time.Time) string { return t.Local().Format("Mon 2 Jan, 15:04") },
 	"percent": func(share float64) string { return fmt.Sprintf("%.3f%%", 100*share) },
+
+	"line":     plain.Line,
+	"text":     plain.Text,
+	"level":    barstats.Percent,
+	"quoted":   quoted,
+	"standing": standing,
+	"evidence": evidenceURL,
 }
 
 // icon is called only with names that are written in this package or its templates.
@@ -60,6 +69,9 @@ var looks = map[string]look{
 	"landed": {"done", "merged"}, "finished": {"done", "good"}, "unfinished": {"paused", "quiet"}, "running": {"working", "busy"},
 	"started": {"working", "busy"}, "open": {"pull", "busy"}, "retry": {"repeat", "busy"}, "skipped": {"skip", "quiet"},
 	"held": {"paused", "warn"}, "closed": {"failed", "bad"}, "reverted": {"failed", "bad"},
+
+	"pass": {"done", "good"}, "fail": {"failed", "bad"}, "inconclusive": {"skip", "quiet"}, "waiting on rechecks": {"alert", "warn"},
+	"interrupted": {"paused", "warn"}, "passed": {"done", "good"}, "ran": {"clock", "busy"}, "void": {"skip", "warn"},
 
 	"green": {"done", "good"}, "red": {"failed", "bad"},
 	"off": {"gauge", "quiet"}, "allowed": {"gauge", "good"}, "delayed": {"gauge", "warn"}, "unavailable": {"gauge", "bad"},
