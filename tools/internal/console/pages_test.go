@@ -17,7 +17,7 @@ func TestInboxAndFolders(t *testing.T) {
 	s := sampleSite(t)
 	host, _ := os.Hostname()
 	host = regexp.QuoteMeta(host)
-	s.reads("/", `^\(5\) Inbox · `+host, "nightshift "+regexp.QuoteMeta(version())+" "+host, "Sample Commands",
+	s.reads("/", `^\(5\) Inbox · `+host, "nightshift "+host, "Sample Commands",
 		"3 runs active on this machine Needs you 5 atlas #90 .* Slow 3× .* Ready for review 3 .* Landing 1 .* Working 1 ledger #216", "!Merged")
 	s.reads("/inbox/ready", `^\(5\) Ready for review · `, "ledger #209", "!atlas #90")
 	s.reads("/inbox/done", "Merged")
