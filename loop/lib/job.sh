@@ -25,6 +25,8 @@
 # fact JOB NAME
 fact() {
 	local value=
+	# Should the state directory go while a job runs, an empty path would mean the person's checkout.
+	case $2 in worktree | admin) value=/dev/null/lost ;; esac
 	test -f "$1/.facts/$2" && IFS= read -r value <"$1/.facts/$2"
 	printf '%s\n' "$value"
 }

@@ -4,7 +4,7 @@
 # work_says JOB ARGUMENT...: run git in the worktree, for a question whose status 1 means no.
 work_says() {
 	local dir
-	IFS= read -r dir <"$1/.facts/worktree"
+	IFS= read -r dir 2>"$why" <"$1/.facts/worktree" || return 3
 	shift
 	GIT_AUTHOR_NAME=nightshift GIT_COMMITTER_NAME=nightshift GIT_LFS_SKIP_SMUDGE=1 git --no-replace-objects -C "$dir" \
 		-c core.hooksPath=/dev/null -c core.fsmonitor=false "$@" 2>"$why"
@@ -131,6 +131,7 @@ restore_config() {
 undo_tampering() {
 	local job="$1" admin keys
 	admin=$(fact "$job" admin)
+	test -d "$admin" || halt 3 "the job's files in $job are gone" "the next start carries on from here" || return
 	try printf 'gitdir: %s\n' "$admin" >"$(fact "$job" worktree)/.git" &&
 		try printf '../..\n' >"$admin/commondir" || return 3
 	if test -e "$admin/index.lock" || test -e "$clone/info/attributes" || test -e "$clone/info/grafts"; then
