@@ -200,7 +200,7 @@ func killAnywhere(t *testing.T, s scenario) {
 			cases[name] = func(n *night) { n.killAt(i+1, amnesia, amnesia == (i%2 == 0)) }
 		}
 	}
-	each(t, s, cases, 6)
+	each(t, s, cases, 4)
 }
 
 // killAt kills supervise alone or, as a power cut would, everything; then it starts the night again.
@@ -273,5 +273,5 @@ func failAnywhere(t *testing.T, s scenario) {
 			}
 		}
 	}
-	each(t, s, cases, 4)
+	each(t, s, cases, 3)
 }
