@@ -233,6 +233,9 @@ func (c *claude) rateLimit(l *claudeLine) {
 			c.trace.Windows = append(c.trace.Windows, Window{Percent: round(100 * window.Utilization), ResetsAt: window.ResetsAt})
 		}
 	}
+	slices.SortFunc(c.trace.Windows, func(a, b Window) int {
+		return cmp.Or(cmp.Compare(a.ResetsAt, b.ResetsAt), cmp.Compare(a.Percent, b.Percent))
+	})
 	if info.Status == "allowed_warning" && c.trace.Windows == nil {
 		c.trace.Warned = &Window{ResetsAt: info.ResetsAt}
 	}
